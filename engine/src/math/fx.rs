@@ -1,0 +1,290 @@
+//! The fixed-point scalar.
+
+use bytemuck::{Pod, Zeroable};
+use fixed::types::{I16F16, I32F32};
+use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+use std::{cell::Cell, fmt, str::FromStr};
+
+/// A number between -32,767.99998 and 32,767.99998, in steps of 1/65,536.
+///
+/// Arithmetic saturates and rounds toward zero. Dividing by zero gives the limit with the
+/// dividend's sign, and 0 / 0 is 0.
+///
+/// ```
+/// use truestep::{Fx, fx};
+/// assert_eq!(fx!(1.5) * fx!(-2), fx!(-3));
+/// assert_eq!(fx!(30000) * 2, Fx::MAX);
+/// assert_eq!(fx!(-1) / Fx::ZERO, Fx::MIN);
+/// ```
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Fx(I16F16);
+
+/// An [`Fx`] from a decimal literal, read exactly at compile time.
+#[macro_export]
+macro_rules! fx {
+    (-$decimal:literal) => {
+        const { $crate::Fx::from_bits(-$crate::Fx::literal(stringify!($decimal)).to_bits()) }
+    };
+    ($decimal:literal) => {
+        const { $crate::Fx::literal(stringify!($decimal)) }
+    };
+}
+
+const ONE_BITS: i64 = 1 << 16;
+
+thread_local!(static SATURATIONS: Cell<u64> = const { Cell::new(0) });
+
+/// How many results on this thread have hit a limit. It counts only with debug assertions.
+#[cfg(feature = "net")]
+pub(crate) fn saturations() -> u64 {
+    SATURATIONS.get()
+}
+
+impl Fx {
+    /// 0.
+    pub const ZERO: Self = Self(I16F16::ZERO);
+    /// 1.
+    pub const ONE: Self = Self(I16F16::ONE);
+    /// The smallest step, 1/65,536.
+    pub const EPSILON: Self = Self(I16F16::DELTA);
+    /// The largest value.
+    pub const MAX: Self = Self(I16F16::MAX);
+    /// The smallest value, which is `-MAX`.
+    pub const MIN: Self = Self::from_bits(-i32::MAX);
+
+    #[doc(hidden)]
+    pub const fn literal(decimal: &str) -> Self {
+        Self(I16F16::lit(decimal))
+    }
+
+    /// The value of this many 65,536ths.
+    #[inline]
+    pub const fn from_bits(bits: i32) -> Self {
+        Self(I16F16::from_bits(bits))
+    }
+
+    /// The number of 65,536ths in this value.
+    #[inline]
+    pub const fn to_bits(self) -> i32 {
+        self.0.to_bits()
+    }
+
+    #[inline]
+    pub(crate) const fn saturating_from_bits(bits: i64) -> Self {
+        const LIMIT: i64 = i32::MAX as i64;
+        Self::from_bits(if bits > LIMIT {
+            LIMIT
+        } else if bits < -LIMIT {
+            -LIMIT
+        } else {
+            bits
+        } as i32)
+    }
+
+    /// A whole number, saturating.
+    #[inline]
+    pub const fn from_int(whole: i32) -> Self {
+        Self::saturating_from_bits(whole as i64 * ONE_BITS)
+    }
+
+    /// `numerator / denominator`, where neither needs to fit in an `Fx`.
+    #[inline]
+    pub fn ratio(numerator: i32, denominator: i32) -> Self {
+        Self::from_bits(numerator) / Self::from_bits(denominator)
+    }
+
+    /// The whole part.
+    #[inline]
+    pub const fn trunc(self) -> i32 {
+        self.to_bits() / ONE_BITS as i32
+    }
+
+    /// The nearest whole number, with halves away from zero.
+    #[inline]
+    pub const fn round(self) -> i32 {
+        let bits = self.to_bits() as i64;
+        ((bits + bits.signum() * (ONE_BITS / 2)) / ONE_BITS) as i32
+    }
+
+    /// The distance from zero.
+    #[inline]
+    pub const fn abs(self) -> Self {
+        Self(self.0.saturating_abs())
+    }
+
+    /// -1, 0 or 1.
+    #[inline]
+    pub const fn signum(self) -> Self {
+        Self(self.0.signum())
+    }
+
+    /// The square root, rounded down. That of a negative number is 0.
+    #[inline]
+    pub fn sqrt(self) -> Self {
+        Wide::from(self).sqrt()
+    }
+
+    /// The exact square.
+    #[inline]
+    pub const fn squared(self) -> Wide {
+        self.wide_mul(self)
+    }
+
+    /// The exact product.
+    #[inline]
+    pub const fn wide_mul(self, other: Self) -> Wide {
+        Wide(self.0.wide_mul(other.0))
+    }
+
+    /// `self * numerator / denominator`, rounded once.
+    #[inline]
+    pub fn mul_div(self, numerator: Self, denominator: Self) -> Self {
+        Self::quotient(self.wide_mul(numerator).to_bits(), denominator.to_bits())
+    }
+
+    /// The value `share` of the way from `self` to `target`.
+    #[inline]
+    pub fn lerp(self, target: Self, share: Self) -> Self {
+        self + (target - self) * share
+    }
+
+    /// The value as a float, for drawing. Never feed it back into a simulation.
+    #[inline]
+    #[expect(clippy::disallowed_types, reason = "the view's way in")]
+    pub fn to_f32(self) -> f32 {
+        self.0.to_num()
+    }
+
+    /// The result of an operation, with `fixed`'s one value below `MIN` raised to it.
+    #[inline]
+    fn watched(self) -> Self {
+        if cfg!(debug_assertions) && self.abs() == Self::MAX {
+            SATURATIONS.set(SATURATIONS.get() + 1);
+        }
+        self.max(Self::MIN)
+    }
+
+    #[inline]
+    fn quotient(dividend: i64, divisor: i32) -> Self {
+        let limit = dividend.signum() * i64::MAX;
+        Self::saturating_from_bits(dividend.checked_div(divisor.into()).unwrap_or(limit)).watched()
+    }
+}
+
+/// The exact product of two [`Fx`], such as a squared length, which would overflow an `Fx`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Wide(I32F32);
+
+impl Wide {
+    /// 0.
+    pub const ZERO: Self = Self(I32F32::ZERO);
+    /// The largest value.
+    pub const MAX: Self = Self(I32F32::MAX);
+
+    /// The number of 2^32nds in this value.
+    #[inline]
+    pub const fn to_bits(self) -> i64 {
+        self.0.to_bits()
+    }
+
+    /// The square root, rounded down. That of a negative number is 0.
+    #[inline]
+    pub fn sqrt(self) -> Fx {
+        // The same bits as `fixed`'s own root, in under half the time.
+        Fx::saturating_from_bits((self.to_bits().max(0) as u64).isqrt() as i64)
+    }
+
+    /// The value as an [`Fx`], rounded toward zero and saturating.
+    #[inline]
+    pub const fn narrow(self) -> Fx {
+        // Not `fixed`'s narrowing, which floors: under friction, bodies would drift left for ever.
+        Fx::saturating_from_bits(self.to_bits() / ONE_BITS)
+    }
+}
+
+impl From<Fx> for Wide {
+    #[inline]
+    fn from(value: Fx) -> Self {
+        Self(value.0.into())
+    }
+}
+
+impl Add for Wide {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Sub for Wide {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+/// Implements an operator and its assigning form from one expression.
+macro_rules! operator {
+    ($left:ty, $right:ty, $op:ident::$method:ident, $assign:ident::$assign_method:ident, |$a:ident, $b:ident| $body:expr) => {
+        impl $op<$right> for $left {
+            type Output = Self;
+            #[inline]
+            fn $method(self, $b: $right) -> Self {
+                let $a = self;
+                $body
+            }
+        }
+        impl $assign<$right> for $left {
+            #[inline]
+            fn $assign_method(&mut self, other: $right) {
+                *self = $op::$method(*self, other);
+            }
+        }
+    };
+}
+pub(super) use operator;
+
+operator!(Fx, Fx, Add::add, AddAssign::add_assign, |a, b| Fx(a.0.saturating_add(b.0)).watched());
+operator!(Fx, Fx, Sub::sub, SubAssign::sub_assign, |a, b| Fx(a.0.saturating_sub(b.0)).watched());
+operator!(Fx, Fx, Mul::mul, MulAssign::mul_assign, |a, b| a.wide_mul(b).narrow().watched());
+operator!(Fx, Fx, Div::div, DivAssign::div_assign, |a, b| a.mul_div(Fx::ONE, b));
+operator!(Fx, i32, Mul::mul, MulAssign::mul_assign, |a, b| {
+    Fx(a.0.saturating_mul_int(b)).watched()
+});
+operator!(Fx, i32, Div::div, DivAssign::div_assign, |a, b| Fx::quotient(a.to_bits().into(), b));
+
+impl Neg for Fx {
+    type Output = Self;
+    #[inline]
+    fn neg(self) -> Self {
+        Self(self.0.saturating_neg())
+    }
+}
+
+impl fmt::Display for Fx {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Fx {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+/// Text that is not a decimal number in the range of [`Fx`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a decimal number between -32767 and 32767")]
+pub struct ParseFxError;
+
+impl FromStr for Fx {
+    type Err = ParseFxError;
+
+    fn from_str(text: &str) -> Result<Self, ParseFxError> {
+        text.trim().parse().ok().map(Self).filter(|value| *value >= Self::MIN).ok_or(ParseFxError)
+    }
+}

@@ -1,0 +1,162 @@
+//! Input prediction and rollback scheduling, on ggrs. Nothing outside this folder names it.
+//!
+//! Left to its own protocol, ggrs cannot take a late joiner, and a leaving player or a malformed
+//! message can panic it. So its protocol ends here, in a socket that is fed from our input log. A
+//! session is then purely local and cheap, and no peer's bytes ever reach its decoder.
+
+mod socket;
+mod sync_test;
+
+pub use sync_test::{SyncFailure, sync_test};
+
+use super::clock::rollback_window_ticks;
+use crate::sim::{Entries, Entry, Layout, Seat, Simulation, Tick};
+use ggrs::{GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use socket::LogSocket;
+use std::marker::PhantomData;
+use std::time::Duration;
+
+/// ggrs counts frames in an `i32`, so a session is replaced long before that runs out.
+const MAX_SESSION_TICKS: u64 = 1 << 24;
+const NEVER: Duration = Duration::from_secs(1 << 32);
+
+/// States stay in our own ring, so ggrs saves nothing but the frame number.
+struct Config<G>(PhantomData<G>);
+
+impl<G: Simulation> ggrs::Config for Config<G> {
+    type Input = GgrsEntry<G>;
+    type InputPredictor = Self;
+    type State = ();
+    type Address = Seat;
+}
+
+impl<G: Simulation> ggrs::InputPredictor<GgrsEntry<G>> for Config<G> {
+    fn predict(previous: GgrsEntry<G>) -> GgrsEntry<G> {
+        GgrsEntry(previous.0.guess_next::<G>())
+    }
+}
+
+#[derive(Clone)]
+struct GgrsEntry<G: Simulation>(Entry<G::Input>);
+
+impl<G: Simulation> Copy for GgrsEntry<G> {}
+
+impl<G: Simulation> Default for GgrsEntry<G> {
+    fn default() -> Self {
+        Self(Entry::Empty)
+    }
+}
+
+impl<G: Simulation> PartialEq for GgrsEntry<G> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<G: Simulation> Serialize for GgrsEntry<G> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.0.kind(), &Layout::flatten(&self.0.input())[..]).serialize(serializer)
+    }
+}
+
+impl<'de, G: Simulation> Deserialize<'de> for GgrsEntry<G> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (kind, lanes): (u8, Vec<u64>) = Deserialize::deserialize(deserializer)?;
+        let entry = Entry::of_kind(kind, || Layout::of::<G::Input>().build(&lanes));
+        entry.map(Self).map_err(serde::de::Error::custom)
+    }
+}
+
+/// Every seat is a remote player to ggrs, so hosts, guests and any number of own seats are alike.
+/// The one local player that it insists on comes after them, and does nothing.
+pub(super) struct Rollback<G: Simulation> {
+    session: P2PSession<Config<G>>,
+    socket: LogSocket,
+    /// The tick that frame 0 leads to. It is already final, and gives ggrs something to guess from.
+    first_tick: Tick,
+    /// For each seat, the last entry given to ggrs and its tick.
+    fed: Vec<(Tick, Entry<G::Input>)>,
+}
+
+impl<G: Simulation> Rollback<G> {
+    pub(super) fn new(final_tick: Tick, entries: &Entries<G>) -> Self {
+        let socket = LogSocket::new(G::SEATS + 1);
+        let mut session = Self::build(socket.clone()).expect("the settings are valid");
+        while session.current_state() != SessionState::Running {
+            session.poll_remote_clients();
+        }
+        for (seat, &entry) in Seat::all(G::SEATS).zip(entries) {
+            socket.feed(seat, 0, &GgrsEntry::<G>::default(), &GgrsEntry::<G>(entry));
+        }
+        let fed = entries.iter().map(|&entry| (final_tick, entry)).collect();
+        Self { session, socket, first_tick: final_tick, fed }
+    }
+
+    fn build(socket: LogSocket) -> Result<P2PSession<Config<G>>, ggrs::GgrsError> {
+        let mut builder = SessionBuilder::new()
+            .with_num_players(G::SEATS + 1)?
+            // It counts the last confirmed frame as part of its window.
+            .with_max_prediction_window(rollback_window_ticks::<G>() as usize + 1)
+            .with_disconnect_timeout(NEVER)
+            .with_disconnect_notify_delay(NEVER)
+            .add_player(PlayerType::Local, G::SEATS)?;
+        for seat in Seat::all(G::SEATS) {
+            builder = builder.add_player(PlayerType::Remote(seat), seat.index())?;
+        }
+        builder.start_p2p_session(socket)
+    }
+
+    /// The tick that the next frame leads to.
+    fn next_tick(&self) -> Tick {
+        self.first_tick + self.session.current_frame() as u64
+    }
+
+    /// Whether the session has kept up with the final ticks, and may go on.
+    pub(super) fn continues_from(&self, final_tick: Tick) -> bool {
+        self.next_tick() > final_tick && final_tick.since(self.first_tick) < MAX_SESSION_TICKS
+    }
+
+    /// Advances to `target`, or to the edge of the window. `certain` gives a seat's entry at a tick,
+    /// after the one before, if it is known. `plan` receives each tick to step or to step again.
+    pub(super) fn advance_to(
+        &mut self,
+        target: Tick,
+        certain: impl Fn(Seat, Tick, Entry<G::Input>) -> Option<Entry<G::Input>>,
+        mut plan: impl FnMut(Tick, Entries<G>),
+    ) {
+        while self.next_tick() <= target {
+            let next_tick = self.next_tick();
+            // ggrs takes each frame once, and none past the current one.
+            for (seat, (fed_tick, last)) in Seat::all(G::SEATS).zip(&mut self.fed) {
+                while *fed_tick < next_tick
+                    && let Some(entry) = certain(seat, *fed_tick + 1, *last)
+                {
+                    *fed_tick += 1;
+                    let frame = fed_tick.since(self.first_tick) as i32;
+                    self.socket.feed(seat, frame, &GgrsEntry::<G>(*last), &GgrsEntry::<G>(entry));
+                    *last = entry;
+                }
+            }
+            self.session.add_local_input(G::SEATS, GgrsEntry::default()).expect("it is local");
+            let mut tick = next_tick;
+            for request in self.session.advance_frame().expect("the session runs and has its input")
+            {
+                match request {
+                    GgrsRequest::SaveGameState { cell, frame } => cell.save(frame, Some(()), None),
+                    GgrsRequest::LoadGameState { frame, .. } => {
+                        tick = self.first_tick + frame as u64
+                    }
+                    GgrsRequest::AdvanceFrame { inputs } => {
+                        plan(tick, inputs[..G::SEATS].iter().map(|(entry, _)| entry.0).collect());
+                        tick += 1;
+                    }
+                }
+            }
+            self.session.events();
+            if self.next_tick() == next_tick {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! How a session is doing, and how it ended.
+
+use crate::net::DialError;
+use crate::sim::printable;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// Where a session stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// It is reaching the host, or receiving the match.
+    Joining,
+    /// The match is running.
+    Playing,
+    /// The host has gone silent. The session is looking for it, or for a successor.
+    Reconnecting {
+        /// For how long it has looked.
+        waited: Duration,
+    },
+    /// It is over. The last datagrams may still be on their way out.
+    Ended(Result<Closure, SessionError>),
+}
+
+/// How a session ended well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Closure {
+    /// This peer left.
+    Left,
+    /// The host ended the match.
+    HostClosed,
+}
+
+/// Why a session could not start, or could not go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SessionError {
+    /// No connection was made.
+    #[error(transparent)]
+    Dial(#[from] DialError),
+    /// The host turned this guest away, or dropped it.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// The host went silent, and no successor could be reached.
+    #[error(
+        "the connection to the host was lost, and no successor could be reached. Check your network and join again"
+    )]
+    Lost,
+    /// The host sent something that no honest host does.
+    #[error("the host cannot be followed, as {0}")]
+    BadHost(String),
+    /// The game refused the rules.
+    #[error("the rules cannot be played: {0}")]
+    BadRules(String),
+    /// This peer lists no attendees, or more than there is room for.
+    #[error("one peer brings 1 to {0} players and spectators to this game")]
+    Attendees(usize),
+}
+
+/// Why a host has no place for a guest.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// There are not enough free seats.
+    #[error("the match is full. Wait for a seat, or join as a spectator")]
+    Full,
+    /// There is no room for another connection.
+    #[error("the match has as many players and spectators as it can take. Try again later")]
+    Crowded,
+    /// The host removed this guest.
+    #[error("the host removed you from the match")]
+    Kicked,
+    /// The same identity connected again.
+    #[error("you joined this match again from another place")]
+    Replaced,
+    /// The guest has the host's own key.
+    #[error("you have the same identity as the host. Delete the identity file that was copied")]
+    SameIdentity,
+    /// The guest broke the protocol.
+    #[error("the host dropped this connection, as {0}")]
+    Misbehaved(String),
+    /// The server has as many rooms as it allows.
+    #[error("the server is full. Try again later, or join a room that is open already")]
+    ServerFull,
+    /// This address has opened as many rooms as it may.
+    #[error("too many rooms were opened from your address. Leave one of them first")]
+    TooManyRooms,
+    /// The server takes no new guests.
+    #[error("the server is shutting down. Try another one")]
+    ShuttingDown,
+    /// The server does not have the rule set asked for.
+    #[error("the server does not have that rule set. Choose a built-in one")]
+    UnknownRules,
+    /// The room's simulation panicked.
+    #[error("the match crashed on the server. Tell its operator")]
+    Crashed,
+    /// The match that the guest was in is over.
+    #[error("the match ended while the connection was lost")]
+    MatchOver,
+}
+
+impl Refusal {
+    /// The same, with a host's own words made safe to show.
+    pub(super) fn printable(self) -> Self {
+        if let Self::Misbehaved(why) = self { Self::Misbehaved(printable(&why)) } else { self }
+    }
+}
+
+/// Why the state was not edited.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EditError {
+    /// This peer is a guest, or the mode is another.
+    #[error("only the host of a match in server mode may edit its state")]
+    NotAllowed,
+    /// The game's `validate` refused the result.
+    #[error("the edited state is not valid: {0}")]
+    Invalid(String),
+}
