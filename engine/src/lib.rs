@@ -8,6 +8,8 @@ pub mod collision;
 mod math;
 #[cfg(feature = "net")]
 pub mod net;
+#[cfg(feature = "net")]
+pub mod netsim;
 pub mod replay;
 #[cfg(feature = "net")]
 pub mod session;

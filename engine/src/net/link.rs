@@ -29,7 +29,6 @@ struct Contents<'a> {
 
 pub(crate) struct Link {
     address: SocketAddr,
-    side: Side,
     cipher: Cipher,
     stream: Stream,
     meter: Meter,
@@ -48,7 +47,6 @@ impl Link {
         };
         Self {
             address,
-            side,
             cipher,
             stream: Stream::new(max_message_bytes),
             meter: Meter::default(),
@@ -125,10 +123,8 @@ impl Link {
         self.heard_at = now;
         if let Some(skipped) = opened.skipped {
             self.meter.count(skipped);
-            // A guest may move. Only its newest datagram counts, so a late one cannot move it back.
-            if self.side == Side::Host {
-                self.address = datagram.address;
-            }
+            // A peer may move. Only its newest datagram counts, so a late one cannot move it back.
+            self.address = datagram.address;
         }
         if self.fault.is_none() {
             self.fault = self.unpack(now, &opened.plaintext).err();

@@ -80,6 +80,11 @@ impl Directory {
         self.contacts.iter().find(|contact| contact.key == *key).map(|contact| contact.peer)
     }
 
+    /// Those of whom a successor needs a majority.
+    pub(super) fn electorate(&self) -> impl Iterator<Item = &Contact> + Clone {
+        self.contacts.iter().filter(|contact| contact.connected)
+    }
+
     pub(super) fn others(&self, peer: PeerId) -> impl Iterator<Item = &Contact> + Clone {
         self.contacts.iter().filter(move |contact| contact.peer != peer)
     }

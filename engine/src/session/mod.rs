@@ -25,18 +25,19 @@ mod search;
 mod snapshot;
 mod status;
 mod wire;
+mod witness;
 
 pub use desync::DesyncReport;
 pub use messages::{Catalog, Message, SendError, Sender, To};
 pub use options::{
     Attendee, Destination, Hosting, MAX_ATTENDEES, MAX_PEERS, Options, RoomChoice, Snapshots,
 };
-pub(crate) use reading::Lineage;
 pub use replica::Recorded;
 pub(crate) use replica::Sabotage;
 pub use rollback::{SyncFailure, sync_test};
 pub use status::{Closure, EditError, Refusal, SessionError, Status};
 pub(crate) use wire::Request;
+pub(crate) use witness::Lineage;
 
 use crate::net::{Arrival, Datagram, Gate, Kind, random};
 use crate::sim::{Controller, PeerId, Seat, Simulation, Tick};
@@ -260,12 +261,6 @@ impl<G: Simulation> Session<G> {
         match (&mut self.role, &mut self.replica) {
             (Role::Host(host), Some(replica)) => host.kick(now, peer, replica, &mut self.local),
             _ => false,
-        }
-    }
-
-    pub(crate) fn sabotage(&mut self, sabotage: Sabotage<G>) {
-        if let Some(replica) = &mut self.replica {
-            replica.sabotage = Some(sabotage);
         }
     }
 }

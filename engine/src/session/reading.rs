@@ -1,8 +1,6 @@
 //! What a session tells the program that runs it.
 
 use super::clock::ticks_in_ms;
-use super::directory::Term;
-use super::wire::MatchId;
 use super::{DesyncReport, Message, Recorded, Role, SILENCE, Session, Status};
 use crate::net::ConnectionId;
 use crate::sim::{PeerId, Roster, Seat, Simulation, Tick};
@@ -10,10 +8,6 @@ use crate::state::Checksum;
 use crate::view::{Frame, NetworkStats, Notice};
 use std::sync::Arc;
 use std::time::Duration;
-
-/// Names the host that made a tick final. Two peers with one lineage for a tick must agree on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Lineage(MatchId, Term);
 
 impl<G: Simulation> Session<G> {
     /// Where the session stands.
@@ -117,28 +111,5 @@ impl<G: Simulation> Session<G> {
 
     pub(crate) fn connections(&self) -> Vec<ConnectionId> {
         if let Role::Host(host) = &self.role { host.connections().collect() } else { Vec::new() }
-    }
-
-    /// This peer's checksum at a recent final tick, and who made the tick final.
-    pub(crate) fn testimony(&self, tick: Tick) -> Option<(Lineage, Checksum)> {
-        let replica = self.replica.as_ref()?;
-        let term = replica.directory.term_of(tick)?;
-        Some((Lineage(replica.charter.match_id, term), *replica.checksums.get(tick)?))
-    }
-
-    /// The number of values in the queues that time or peers could make grow.
-    pub(crate) fn queued(&self) -> u64 {
-        self.replica.as_ref().map_or(0, |replica| {
-            let (log, timeline) = (&replica.log, &replica.timeline);
-            let entries = log
-                .seats
-                .iter()
-                .map(|seat| seat.last_tick().since(seat.before()))
-                .max()
-                .unwrap_or(0);
-            entries
-                + timeline.present_tick().since(timeline.oldest_tick())
-                + replica.directory.contacts.len() as u64
-        })
     }
 }

@@ -70,6 +70,7 @@ impl<G: Simulation> Session<G> {
                 _ => {
                     if let Some(replica) = replica {
                         guest.finish_log(now, replica, &mut self.local);
+                        self.destination.addresses = vec![guest.link.address()];
                         self.start_search(now);
                     }
                 }
@@ -93,6 +94,7 @@ impl<G: Simulation> Session<G> {
             (std::mem::replace(&mut self.role, Role::Seeking), &mut self.replica)
         {
             guest.finish_log(now, replica, &mut self.local);
+            self.destination.addresses = vec![guest.link.address()];
             if matches!(exit, Exit::Farewell(Farewell::HandingOver)) && guest.is_in() {
                 replica.directory.remove(replica.directory.roster.host());
                 self.search = None;

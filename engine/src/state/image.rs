@@ -3,6 +3,7 @@
 use super::layout::{Key, Sink, Source, Word};
 use super::{DecodeError, State};
 use crate::coding::{Coder, Decoder, Differences, Encoder, Magnitudes, Odds};
+use crate::math::Rng;
 use std::collections::BTreeMap;
 
 /// The most numbers that a decoded state may hold.
@@ -146,6 +147,25 @@ impl Image {
             }
         }
         if image.sort() { Ok(image) } else { Err(DecodeError::Malformed) }
+    }
+}
+
+/// Flips one bit of one number that is part of `state`, such that `accept` holds for the result.
+///
+/// It is for testing that desyncs are found. It gives up, and changes nothing, after 100 tries.
+pub fn flip_random_bit<S: State>(state: &mut S, rng: &mut Rng, accept: impl Fn(&S) -> bool) {
+    let original = Image::of(state);
+    let mut attempt = || {
+        let mut image = original.clone();
+        let index = rng.below(image.columns.len() as u32) as usize;
+        let Values { bits, values, .. } = image.columns.get_mut(index)?;
+        let row = rng.below(values.len() as u32) as usize;
+        values[row] ^= 1 << rng.below(*bits);
+        // Not a bit that the state has no place for, such as one inside a `None`.
+        image.to_state().ok().filter(|flipped| accept(flipped) && Image::of(flipped) != original)
+    };
+    if let Some(flipped) = (0..100).find_map(|_| attempt()) {
+        *state = flipped;
     }
 }
 

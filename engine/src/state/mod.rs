@@ -17,7 +17,7 @@ pub use arrayvec::ArrayVec as List;
 pub(crate) use checksum::checksum_of_each;
 pub use checksum::{Checksum, checksum};
 pub use diff::{Difference, diff, diff_dumps};
-pub use image::{Image, MAX_VALUES};
+pub use image::{Image, MAX_VALUES, flip_random_bit};
 pub use table::{Column, Row, Table};
 
 use layout::{Key, Sink, Source};

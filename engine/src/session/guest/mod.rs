@@ -331,7 +331,7 @@ impl<G: Simulation> Guest<G> {
         local.partings.add(now, self.link, last_words);
     }
 
-    /// Steps every tick that the host has sealed, as no more will come.
+    /// Steps every tick that the host has sealed, as no more will come, and notes where it last was.
     pub(super) fn finish_log(
         &mut self,
         now: Duration,
@@ -340,6 +340,7 @@ impl<G: Simulation> Guest<G> {
     ) {
         if self.is_in() {
             let (shown, last) = (replica.timeline.present_tick(), replica.log.sealed_tick());
+            replica.directory.set_address(replica.directory.roster.host(), self.link.address());
             self.take_edits(replica, last);
             local.follow(now, replica, &self.players.seats, last);
             replica.settle(now, shown);

@@ -45,7 +45,7 @@ pub(super) struct Replica<G: Simulation> {
     pub(super) agrees: bool,
     /// When the present last moved on.
     pub(super) advanced_at: Duration,
-    /// Applied to the next final state, before its checksum.
+    /// Applied to a guest's next final state, before its checksum.
     pub(super) sabotage: Option<Sabotage<G>>,
     pub(super) recorder: Recorder<G>,
     rollback: Option<Rollback<G>>,
@@ -77,6 +77,16 @@ impl<G: Simulation> Replica<G> {
 
     pub(super) fn claim(&self) -> Claim {
         Claim { term: self.directory.term(), final_tick: self.final_tick() }
+    }
+
+    /// Without a final tick of its own stepping, a guest does not know which seats are taken.
+    pub(super) fn is_fit_to_host(&self) -> bool {
+        self.agrees && self.log.seals.get(self.final_tick()).is_some()
+    }
+
+    /// Whether a candidate's log is as good as ours, or would be with ticks that we still have.
+    pub(super) fn would_follow(&self, claim: Claim) -> bool {
+        claim >= Claim { term: self.directory.term(), final_tick: self.log.seals.before() }
     }
 
     pub(super) fn own_seats(&self) -> Vec<Seat> {
@@ -123,11 +133,18 @@ impl<G: Simulation> Replica<G> {
             Mode::Rollback => self.log.complete_tick() + rollback_window_ticks::<G>(),
             Mode::Lockstep => self.log.complete_tick(),
         };
-        outlook.roll_back(&mut self.rollback, &mut self.timeline, target.min(limit).max(present));
+        let own_seats = self.own_seats();
+        outlook.roll_back(
+            &mut self.rollback,
+            &mut self.timeline,
+            &own_seats,
+            target.min(limit).max(present),
+        );
     }
 
     /// As the host: makes the next tick final, which needs an entry for every seat.
     pub(super) fn seal_next(&mut self, edit: Option<Arc<[u8]>>) {
+        self.sabotage = None;
         let tick = self.final_tick() + 1;
         let entries = self.log.seats.iter().filter_map(|seat| seat.get(tick).copied()).collect();
         let mut settled = FinalTick { tick, entries, check: Check::default(), edit };

@@ -2,7 +2,7 @@
 
 use super::{Log, Timeline};
 use crate::session::queue::TickQueue;
-use crate::session::rollback::Rollback;
+use crate::session::rollback::{Rollback, Seats};
 use crate::sim::{Entries, Entry, Seat, Simulation, Tick};
 
 /// A guest's own inputs, which the host has not ruled on yet.
@@ -28,40 +28,58 @@ impl<G: Simulation> Outlook<'_, G> {
         self.log.entry(seat, tick).or_else(own).unwrap_or_else(|| previous.guess_next::<G>())
     }
 
-    /// Server mode's reconciliation: the unacknowledged inputs, on top of the final state.
-    pub(super) fn replay(&self, timeline: &mut Timeline<G>, target: Tick) {
-        for tick in timeline.final_tick().through(target) {
-            let Some(previous) = timeline.entries(tick - 1) else { return };
-            let seats = Seat::all(G::SEATS).zip(previous);
-            let entries = seats.map(|(seat, &previous)| self.expected(seat, tick, previous));
-            timeline.plan(tick, entries.collect::<Entries<G>>());
-        }
+    /// Plans one tick, with `given` entries where there are any.
+    fn plan(
+        &self,
+        timeline: &mut Timeline<G>,
+        tick: Tick,
+        given: impl Fn(&Timeline<G>, Seat) -> Option<Entry<G::Input>>,
+    ) {
+        let Some(previous) = timeline.entries(tick - 1) else { return };
+        let choose = |(seat, &previous)| {
+            given(timeline, seat).unwrap_or_else(|| self.expected(seat, tick, previous))
+        };
+        let entries: Entries<G> = Seat::all(G::SEATS).zip(previous).map(choose).collect();
+        timeline.plan(tick, entries);
     }
 
-    /// Lets ggrs predict the other seats and say which ticks to redo.
+    /// Server mode's reconciliation: the unacknowledged inputs, on top of the final state.
+    pub(super) fn replay(&self, timeline: &mut Timeline<G>, target: Tick) {
+        timeline
+            .final_tick()
+            .through(target)
+            .for_each(|tick| self.plan(timeline, tick, |_, _| None));
+    }
+
+    /// Lets ggrs predict the other players and say which ticks to redo. It never takes back a local
+    /// input, which the host may do, so it is not told of this peer's own.
     pub(super) fn roll_back(
         &self,
         session: &mut Option<Rollback<G>>,
         timeline: &mut Timeline<G>,
+        own_seats: &[Seat],
         target: Tick,
     ) {
         let final_tick = timeline.final_tick();
-        // ggrs never takes back an input that it was given, so it starts afresh if the host did.
-        let overruled = |(seat, _): &(Seat, _)| {
-            final_tick.through(self.log.frontier(*seat)).any(|tick| {
-                let planned = timeline.entries(tick).map(|entries| entries[seat.index()]);
-                planned.is_some_and(|planned| Some(planned) != self.log.entry(*seat, tick))
-            })
+        let Some(last_final) = timeline.entries(final_tick).cloned() else { return };
+        let is_taken = |seat: Seat| {
+            let mut ahead = final_tick
+                .through(self.log.frontier(seat))
+                .filter_map(|tick| self.log.entry(seat, tick));
+            last_final[seat.index()] != Entry::Empty || ahead.any(|entry| entry != Entry::Empty)
         };
-        session.take_if(|session| {
-            !session.continues_from(final_tick) || self.own.iter().any(overruled)
+        let others: Seats = Seat::all(G::SEATS)
+            .filter(|&seat| !own_seats.contains(&seat) && is_taken(seat))
+            .collect();
+        for tick in final_tick.through(timeline.present_tick()) {
+            self.plan(timeline, tick, |timeline, seat| {
+                Some(timeline.entries(tick).filter(|_| others.contains(&seat))?[seat.index()])
+            });
+        }
+        session.take_if(|session| !session.continues(final_tick, &others));
+        let session = session.get_or_insert_with(|| Rollback::new(final_tick, &last_final, others));
+        session.advance_to(target, self.log, |tick, guess| {
+            self.plan(timeline, tick, |_, seat| guess(seat))
         });
-        let Some(last_final) = timeline.entries(final_tick) else { return };
-        let session = session.get_or_insert_with(|| Rollback::new(final_tick, last_final));
-        let certain = |seat, tick, previous| match self.own_inputs(seat) {
-            Some(_) => Some(self.expected(seat, tick, previous)),
-            None => self.log.entry(seat, tick),
-        };
-        session.advance_to(target, certain, |tick, entries| timeline.plan(tick, entries));
     }
 }

@@ -10,7 +10,9 @@ mod sync_test;
 pub use sync_test::{SyncFailure, sync_test};
 
 use super::clock::rollback_window_ticks;
-use crate::sim::{Entries, Entry, Layout, Seat, Simulation, Tick};
+use super::replica::Log;
+use crate::sim::{Entries, Entry, Layout, MAX_SEATS, Seat, Simulation, Tick};
+use crate::state::List;
 use ggrs::{GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use socket::LogSocket;
@@ -68,41 +70,49 @@ impl<'de, G: Simulation> Deserialize<'de> for GgrsEntry<G> {
     }
 }
 
-/// Every seat is a remote player to ggrs, so hosts, guests and any number of own seats are alike.
-/// The one local player that it insists on comes after them, and does nothing.
+pub(super) type Seats = List<Seat, MAX_SEATS>;
+
+/// A ggrs session whose remote players are the other peers' seats. It lasts until those change.
+/// The one local player that ggrs insists on comes after them, and does nothing.
 pub(super) struct Rollback<G: Simulation> {
     session: P2PSession<Config<G>>,
     socket: LogSocket,
     /// The tick that frame 0 leads to. It is already final, and gives ggrs something to guess from.
     first_tick: Tick,
-    /// For each seat, the last entry given to ggrs and its tick.
+    seats: Seats,
+    /// For each of them, the last entry given to ggrs and its tick.
     fed: Vec<(Tick, Entry<G::Input>)>,
 }
 
 impl<G: Simulation> Rollback<G> {
-    pub(super) fn new(final_tick: Tick, entries: &Entries<G>) -> Self {
-        let socket = LogSocket::new(G::SEATS + 1);
-        let mut session = Self::build(socket.clone()).expect("the settings are valid");
+    pub(super) fn new(final_tick: Tick, entries: &Entries<G>, seats: Seats) -> Self {
+        let socket = LogSocket::new(seats.len() + 1);
+        let mut session = Self::build(&seats, socket.clone()).expect("the settings are valid");
         while session.current_state() != SessionState::Running {
             session.poll_remote_clients();
         }
-        for (seat, &entry) in Seat::all(G::SEATS).zip(entries) {
-            socket.feed(seat, 0, &GgrsEntry::<G>::default(), &GgrsEntry::<G>(entry));
+        for &seat in &seats {
+            socket.feed(
+                seat,
+                0,
+                &GgrsEntry::<G>::default(),
+                &GgrsEntry::<G>(entries[seat.index()]),
+            );
         }
-        let fed = entries.iter().map(|&entry| (final_tick, entry)).collect();
-        Self { session, socket, first_tick: final_tick, fed }
+        let fed = seats.iter().map(|seat| (final_tick, entries[seat.index()])).collect();
+        Self { session, socket, first_tick: final_tick, seats, fed }
     }
 
-    fn build(socket: LogSocket) -> Result<P2PSession<Config<G>>, ggrs::GgrsError> {
+    fn build(seats: &[Seat], socket: LogSocket) -> Result<P2PSession<Config<G>>, ggrs::GgrsError> {
         let mut builder = SessionBuilder::new()
-            .with_num_players(G::SEATS + 1)?
+            .with_num_players(seats.len() + 1)?
             // It counts the last confirmed frame as part of its window.
             .with_max_prediction_window(rollback_window_ticks::<G>() as usize + 1)
             .with_disconnect_timeout(NEVER)
             .with_disconnect_notify_delay(NEVER)
-            .add_player(PlayerType::Local, G::SEATS)?;
-        for seat in Seat::all(G::SEATS) {
-            builder = builder.add_player(PlayerType::Remote(seat), seat.index())?;
+            .add_player(PlayerType::Local, seats.len())?;
+        for (player, &seat) in seats.iter().enumerate() {
+            builder = builder.add_player(PlayerType::Remote(seat), player)?;
         }
         builder.start_p2p_session(socket)
     }
@@ -112,25 +122,27 @@ impl<G: Simulation> Rollback<G> {
         self.first_tick + self.session.current_frame() as u64
     }
 
-    /// Whether the session has kept up with the final ticks, and may go on.
-    pub(super) fn continues_from(&self, final_tick: Tick) -> bool {
-        self.next_tick() > final_tick && final_tick.since(self.first_tick) < MAX_SESSION_TICKS
+    /// Whether the session is for these seats, has kept up with the final ticks, and may go on.
+    pub(super) fn continues(&self, final_tick: Tick, seats: &Seats) -> bool {
+        self.seats == *seats
+            && self.next_tick() > final_tick
+            && final_tick.since(self.first_tick) < MAX_SESSION_TICKS
     }
 
-    /// Advances to `target`, or to the edge of the window. `certain` gives a seat's entry at a tick,
-    /// after the one before, if it is known. `plan` receives each tick to step or to step again.
+    /// Advances to `target`, or to the edge of the window. `plan` receives each tick to step or to
+    /// step again, with the entry that ggrs has or guesses for each of its seats.
     pub(super) fn advance_to(
         &mut self,
         target: Tick,
-        certain: impl Fn(Seat, Tick, Entry<G::Input>) -> Option<Entry<G::Input>>,
-        mut plan: impl FnMut(Tick, Entries<G>),
+        log: &Log<G>,
+        mut plan: impl FnMut(Tick, &dyn Fn(Seat) -> Option<Entry<G::Input>>),
     ) {
         while self.next_tick() <= target {
             let next_tick = self.next_tick();
             // ggrs takes each frame once, and none past the current one.
-            for (seat, (fed_tick, last)) in Seat::all(G::SEATS).zip(&mut self.fed) {
+            for (&seat, (fed_tick, last)) in self.seats.iter().zip(&mut self.fed) {
                 while *fed_tick < next_tick
-                    && let Some(entry) = certain(seat, *fed_tick + 1, *last)
+                    && let Some(entry) = log.entry(seat, *fed_tick + 1)
                 {
                     *fed_tick += 1;
                     let frame = fed_tick.since(self.first_tick) as i32;
@@ -138,7 +150,9 @@ impl<G: Simulation> Rollback<G> {
                     *last = entry;
                 }
             }
-            self.session.add_local_input(G::SEATS, GgrsEntry::default()).expect("it is local");
+            self.session
+                .add_local_input(self.seats.len(), GgrsEntry::default())
+                .expect("it is local");
             let mut tick = next_tick;
             for request in self.session.advance_frame().expect("the session runs and has its input")
             {
@@ -148,7 +162,9 @@ impl<G: Simulation> Rollback<G> {
                         tick = self.first_tick + frame as u64
                     }
                     GgrsRequest::AdvanceFrame { inputs } => {
-                        plan(tick, inputs[..G::SEATS].iter().map(|(entry, _)| entry.0).collect());
+                        plan(tick, &|seat| {
+                            Some(inputs[self.seats.iter().position(|&ours| ours == seat)?].0.0)
+                        });
                         tick += 1;
                     }
                 }

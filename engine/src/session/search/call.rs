@@ -23,7 +23,7 @@ pub(in crate::session) struct Answer {
 pub(super) struct Call {
     /// Who is there, if it is a member of the match.
     pub(super) peer: Option<PeerId>,
-    destination: Destination,
+    pub(super) destination: Destination,
     line: Line,
 }
 

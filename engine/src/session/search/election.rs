@@ -78,20 +78,17 @@ impl Election {
     ) -> Option<Vec<Arrival>> {
         self.callers.retain(|caller| caller.arrival.link.silence(now) < 5 * LEASE);
         let directory = &replica.directory;
-        let electorate = directory.contacts.iter().filter(|contact| contact.connected).count();
+        let electorate = directory.electorate().count();
         let survivors =
-            directory.others(directory.roster.host()).filter(|contact| contact.connected).count();
+            directory.electorate().filter(|it| it.peer != directory.roster.host()).count();
         let with_us = |callers: &[Caller], counts: &dyn Fn(&Caller) -> bool| {
-            let is_elector = |it: &&Caller| {
-                directory.contacts.iter().any(|one| one.connected && one.key == it.arrival.key)
-            };
+            let is_elector =
+                |it: &&Caller| directory.electorate().any(|one| one.key == it.arrival.key);
             1 + callers.iter().filter(is_elector).filter(|caller| counts(caller)).count()
         };
-        // Without an entry of its own making, a guest does not know which seats are taken.
-        let is_fit = replica.agrees && replica.log.seals.get(replica.final_tick()).is_some();
         let is_reached =
             2 * with_us(&self.callers, &|it| it.arrival.link.silence(now) < LEASE) > electorate;
-        let own_claim = (is_fit && is_reached).then(|| replica.claim());
+        let own_claim = (replica.is_fit_to_host() && is_reached).then(|| replica.claim());
 
         let mut claims: Vec<_> =
             own_claim.map(|claim| (claim, Reverse(replica.peer))).into_iter().collect();
@@ -99,7 +96,7 @@ impl Election {
             let peer = call.peer?;
             let line = call.open_line().filter(|line| line.link.silence(now) < LEASE)?;
             line.claim
-                .filter(|claim| can_bring_up(*claim, replica))
+                .filter(|claim| replica.would_follow(*claim))
                 .map(|claim| (claim, Reverse(peer)))
         }));
         if claims.len() >= survivors || now >= self.started + VOTE_AFTER {
@@ -130,11 +127,6 @@ impl Election {
             self.abstains_until = now + ABSTENTION;
         }
     }
-}
-
-/// Whether a candidate's log is as good as ours, or would be with ticks that we still have.
-fn can_bring_up<G: Simulation>(claim: Claim, replica: &Replica<G>) -> bool {
-    claim >= Claim { term: replica.directory.term(), final_tick: replica.log.seals.before() }
 }
 
 fn vote<G: Simulation>(call: &mut Call, is_chosen: bool, replica: &Replica<G>) {

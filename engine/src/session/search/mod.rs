@@ -65,6 +65,10 @@ impl Search {
         self.beat_at
     }
 
+    pub(super) fn calls(&self, address: std::net::SocketAddr) -> bool {
+        self.calls.iter().any(|call| call.destination.addresses.contains(&address))
+    }
+
     pub(super) fn takes_callers(&self) -> bool {
         self.election.is_some()
     }

@@ -2,7 +2,7 @@
 
 mod play;
 
-pub(super) use play::{Acks, Context, Downstream, Stretch, Upstream, read_ticks, write_ticks};
+pub(super) use play::{Acks, Context, Downstream, Upstream, read_ticks, write_ticks};
 
 use super::directory::{Directory, Term};
 use super::messages::{Letter, To};
