@@ -12,12 +12,16 @@ pub mod net;
 pub mod netsim;
 pub mod replay;
 #[cfg(feature = "net")]
+pub mod run;
+#[cfg(feature = "net")]
 pub mod session;
 mod sim;
 pub mod state;
+#[cfg(feature = "replay-tools")]
+pub mod tools;
 pub mod view;
 
-pub use math::{Angle, Fx, ParseFxError, Rng, Vec2, Wide};
+pub use math::{Angle, Fx, ParseFxError, Rng, Vec2, Wide, vectorized};
 pub use sim::{
     Check, Controller, Entries, Entry, MAX_SEATS, Member, Mode, Name, NameError, PeerId,
     RandomInputs, Roster, Seat, Simulation, Step, Stepper, Tick, Turn,

@@ -67,6 +67,17 @@ impl Aabb {
         Self { min: a.min(b), max: a.max(b) }
     }
 
+    /// The smallest box that holds every point, or the origin if there is none.
+    #[inline(always)]
+    pub fn enclosing(points: &[Vec2]) -> Self {
+        let first = points.first().copied().unwrap_or_default();
+        let [mut left, mut top, mut right, mut bottom] = [first.x, first.y, first.x, first.y].map(Fx::to_bits);
+        for &[x, y] in bytemuck::cast_slice::<_, [i32; 2]>(points) {
+            (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
+        }
+        Self { min: bytemuck::cast([left, top]), max: bytemuck::cast([right, bottom]) }
+    }
+
     /// The box with each side moved out by `margin`, or in if that is negative.
     #[inline]
     pub fn grown(self, margin: Fx) -> Self {

@@ -4,11 +4,13 @@
 //! mirrored scene stays mirrored.
 
 mod angle;
+mod dispatch;
 mod fx;
 mod rng;
 mod vec2;
 
 pub use angle::Angle;
+pub use dispatch::vectorized;
 #[cfg(feature = "net")]
 pub(crate) use fx::saturations;
 pub use fx::{Fx, ParseFxError, Wide};

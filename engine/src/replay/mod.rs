@@ -3,6 +3,7 @@
 //! [`Writer`] and [`Reader`] handle the file, a [`Cursor`] resimulates it, and [`verify`] judges it.
 
 mod cursor;
+mod dump;
 mod format;
 mod reader;
 mod verify;
@@ -10,6 +11,7 @@ mod writer;
 
 pub(crate) use cursor::Bookmark;
 pub use cursor::{Cursor, clip};
+pub use dump::StateDump;
 pub use format::{EXTENSION, Ending, FORMAT_VERSION, Header, Opening, Platform};
 pub use reader::{Item, Reader};
 pub use verify::{Outcome, Verdict, verify};

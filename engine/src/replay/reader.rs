@@ -177,6 +177,10 @@ impl<G: Simulation> Place<G> {
 
     fn decode_ticks(&mut self, count: u8, coded: &[u8]) -> Result<(), ReplayError> {
         let before = self.tick.ok_or_else(|| damaged("it has ticks but no state"))?;
+        // Each tick's check takes two bytes, so a small file cannot ask for a long simulation.
+        if coded.len() + 16 < 2 * usize::from(count) {
+            return Err(damaged("it claims more ticks than it holds"));
+        }
         let mut decoder = Decoder::new(coded);
         for tick in before.through(before + count.into()) {
             let entries = self.seats.iter_mut().map(|seat| seat.code(&mut decoder, Entry::Empty));

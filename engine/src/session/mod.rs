@@ -1,5 +1,5 @@
 //! One peer's part in a match, with no I/O and no clock: time is an argument and datagrams are
-//! values. [`Match`](crate::Match) runs a session on a socket; use a [`Session`] directly to bring
+//! values. [`Match`](crate::run::Match) runs a session on a socket; use a [`Session`] directly to bring
 //! your own transport.
 //!
 //! ```text
