@@ -16,7 +16,11 @@ impl Cells {
     /// The cells from column and row `min` to `max`, unless there are 2^31 or more.
     pub(super) fn spanning(min: [i32; 2], max: [i32; 2]) -> Option<Self> {
         let [columns, rows] = [0, 1].map(|axis| max[axis] - min[axis] + 3);
-        Some(Self { first: min.map(|least| least - 1), stride: columns as u32, count: columns.checked_mul(rows)? as u32 })
+        Some(Self {
+            first: min.map(|least| least - 1),
+            stride: columns as u32,
+            count: columns.checked_mul(rows)? as u32,
+        })
     }
 
     #[inline(always)]

@@ -15,8 +15,7 @@ pub struct Grid {
     cells: Cells,
     buckets: Buckets,
     /// By slot.
- points: Vec<Vec2>,
-
+    points: Vec<Vec2>,
 }
 
 #[inline(always)]
@@ -28,6 +27,13 @@ impl Grid {
     /// Sorts `points` into cells whose width is `cell_width` rounded up to a power of two.
     /// The width affects only the speed of queries.
     pub fn rebuild(&mut self, points: &[Vec2], cell_width: Fx) {
+        self.rebuild_limited(points, cell_width, u32::MAX);
+    }
+
+    /// Like [`rebuild`](Self::rebuild), but queries find only the first `most_per_cell` points of
+    /// each cell, by index, so that a pile cannot make them slow. Cells are centred on multiples of
+    /// their width, which doubles until fewer than 2^31 of them cover the points.
+    pub fn rebuild_limited(&mut self, points: &[Vec2], cell_width: Fx, most_per_cell: u32) {
         dispatch!(Level::new(), simd => {
             let bounds = Aabb::enclosing(points);
             let span = |shift| Some((shift, Cells::spanning(cell_of(bounds.min, shift), cell_of(bounds.max, shift))?));
@@ -37,10 +43,12 @@ impl Grid {
             for (key, &point) in self.buckets.keys.iter_mut().zip(points) {
                 *key = cells.key(cell_of(point, shift));
             }
-            self.buckets.sort(simd, cells, u32::MAX);
+            self.buckets.sort(simd, cells, most_per_cell);
         });
         self.points.clear();
-        self.points.extend(self.buckets.order.iter().map(|&index| points[index as usize]));
+        self.points.extend(
+            self.buckets.order[..self.buckets.housed].iter().map(|&index| points[index as usize]),
+        );
     }
 
     /// Calls `visit` with the index of each point in `area`, edges included.
@@ -50,16 +58,18 @@ impl Grid {
         if self.points.is_empty() || !area.touches(self.bounds) {
             return;
         }
-        let [first, last] = [area.min, area.max].map(|corner| self.cells.key(cell_of(self.bounds.nearest(corner), self.shift)));
+        let [first, last] = [area.min, area.max]
+            .map(|corner| self.cells.key(cell_of(self.bounds.nearest(corner), self.shift)));
         let stride = self.cells.stride;
         let (left, right, mut row) = (first % stride, last % stride, first / stride);
         while row <= last / stride && left <= right {
-            let [start, end] = [left, right + 1].map(|column| self.buckets.start(row * stride + column));
+            let [start, end] =
+                [left, right + 1].map(|column| self.buckets.start(row * stride + column));
             for slot in (start..end).filter(|&slot| area.contains(self.points[slot])) {
                 visit(self.buckets.order[slot] as usize);
             }
             // Straight on to the next row that holds anything.
-            let Some(&next) = self.buckets.order.get(end) else { return };
+            let Some(&next) = self.buckets.order[..self.buckets.housed].get(end) else { return };
             let next_key = self.buckets.keys[next as usize];
             row = (row + 1).max(next_key / stride);
         }

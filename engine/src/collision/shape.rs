@@ -71,7 +71,8 @@ impl Aabb {
     #[inline(always)]
     pub fn enclosing(points: &[Vec2]) -> Self {
         let first = points.first().copied().unwrap_or_default();
-        let [mut left, mut top, mut right, mut bottom] = [first.x, first.y, first.x, first.y].map(Fx::to_bits);
+        let [mut left, mut top, mut right, mut bottom] =
+            [first.x, first.y, first.x, first.y].map(Fx::to_bits);
         for &[x, y] in bytemuck::cast_slice::<_, [i32; 2]>(points) {
             (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
         }

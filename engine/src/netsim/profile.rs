@@ -69,7 +69,7 @@ impl Profile {
     }
 
     /// A host's own side of its links, which adds nothing to them.
-    pub(super) const DIRECT: Self = Self { kilobits_per_second: u32::MAX, ..Self::lossless(0) };
+    pub(crate) const DIRECT: Self = Self { kilobits_per_second: u32::MAX, ..Self::lossless(0) };
 
     const fn new(name: &'static str, rtt_ms: u32, jitter_ms: u32, loss_ppm: u32) -> Self {
         Self {

@@ -32,6 +32,7 @@ pub use messages::{Catalog, Message, SendError, Sender, To};
 pub use options::{
     Attendee, Destination, Hosting, MAX_ATTENDEES, MAX_PEERS, Options, RoomChoice, Snapshots,
 };
+pub(crate) use parting::Partings;
 pub use replica::Recorded;
 pub(crate) use replica::Sabotage;
 pub use rollback::{SyncFailure, sync_test};

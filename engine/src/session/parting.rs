@@ -1,5 +1,6 @@
 //! Links that are saying goodbye.
 
+use super::Refusal;
 use super::wire::{Farewell, ToGuest};
 use crate::net::{Datagram, Link, encode};
 use std::collections::VecDeque;
@@ -13,7 +14,7 @@ const INTERVAL: Duration = Duration::from_millis(20);
 const DRAIN_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
-pub(super) struct Partings(VecDeque<Parting>);
+pub(crate) struct Partings(VecDeque<Parting>);
 
 struct Parting {
     link: Link,
@@ -43,6 +44,10 @@ impl Partings {
         self.add(now, link, vec![encode(&ToGuest::Goodbye(farewell))]);
     }
 
+    pub(crate) fn refuse(&mut self, now: Duration, link: Link, refusal: Refusal) {
+        self.dismiss(now, link, Farewell::Refused(refusal));
+    }
+
     pub(super) fn receive(&mut self, now: Duration, datagram: &Datagram) {
         for Parting { link, .. } in
             self.0.iter_mut().filter(|it| it.link.address() == datagram.address)
@@ -52,7 +57,7 @@ impl Partings {
         }
     }
 
-    pub(super) fn update(&mut self, now: Duration, out: &mut Vec<Datagram>) {
+    pub(crate) fn update(&mut self, now: Duration, out: &mut Vec<Datagram>) {
         for parting in self.0.iter_mut().filter(|parting| now >= parting.send_at) {
             parting.send_at = now + INTERVAL;
             if parting.link.is_drained() || now >= parting.drain_until {
@@ -67,7 +72,7 @@ impl Partings {
         self.0.retain(|parting| parting.copies_left > 0);
     }
 
-    pub(super) fn next_wake(&self) -> Option<Duration> {
+    pub(crate) fn next_wake(&self) -> Option<Duration> {
         self.0.iter().map(|parting| parting.send_at).min()
     }
 }

@@ -50,6 +50,9 @@ pub enum SessionError {
     /// The host sent something that no honest host does.
     #[error("the host cannot be followed, as {0}")]
     BadHost(String),
+    /// The thread that ran the match panicked.
+    #[error("the match crashed. Please report it, with the message above")]
+    Panicked,
     /// The game refused the rules.
     #[error("the rules cannot be played: {0}")]
     BadRules(String),
@@ -101,6 +104,10 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    pub(crate) fn malformed() -> Self {
+        Self::Misbehaved("its request is malformed".to_owned())
+    }
+
     /// The same, with a host's own words made safe to show.
     pub(super) fn printable(self) -> Self {
         if let Self::Misbehaved(why) = self { Self::Misbehaved(printable(&why)) } else { self }

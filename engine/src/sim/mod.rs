@@ -7,6 +7,8 @@ mod ids;
 mod lanes;
 mod outside;
 mod roster;
+#[cfg(all(test, feature = "net"))]
+pub(crate) mod toy;
 
 pub use check::Check;
 pub use controller::{Controller, RandomInputs, Turn};

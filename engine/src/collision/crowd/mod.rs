@@ -62,8 +62,17 @@ impl Crowd {
         self.separate_at(Level::new(), centres, radius)
     }
 
-    fn separate_at(&mut self, level: Level, centres: &[Vec2], radius: impl Fn(usize) -> Fx) -> &[Vec2] {
-        assert!(centres.len() <= Self::MAX_DISCS, "a crowd holds at most {} discs", Self::MAX_DISCS);
+    fn separate_at(
+        &mut self,
+        level: Level,
+        centres: &[Vec2],
+        radius: impl Fn(usize) -> Fx,
+    ) -> &[Vec2] {
+        assert!(
+            centres.len() <= Self::MAX_DISCS,
+            "a crowd holds at most {} discs",
+            Self::MAX_DISCS
+        );
         dispatch!(level, simd => {
             let (cells, step_shift, largest_radius) = self.measure(centres, radius);
             self.buckets.sort(simd, cells, Self::SOLID_PER_CELL as u32);
@@ -84,10 +93,14 @@ impl Crowd {
             *bits = radius(index).to_bits().clamp(0, Self::MAX_RADIUS.to_bits());
             largest = largest.max(*bits);
         }
-        let steps = |point: Vec2, shift| [nearest(point.x.to_bits(), shift), nearest(point.y.to_bits(), shift)];
+        let steps = |point: Vec2, shift| {
+            [nearest(point.x.to_bits(), shift), nearest(point.y.to_bits(), shift)]
+        };
         let cell = |[x, y]: [i32; 2]| [nearest(x, WIDTH_BITS), nearest(y, HEIGHT_BITS)];
         let Aabb { min, max } = Aabb::enclosing(centres);
-        let span = |shift| Some((shift, Cells::spanning(cell(steps(min, shift)), cell(steps(max, shift)))?));
+        let span = |shift| {
+            Some((shift, Cells::spanning(cell(steps(min, shift)), cell(steps(max, shift)))?))
+        };
         let mut shifts = cell_shifts(Fx::from_bits(2 * largest)).map(|shift| shift - WIDTH_BITS);
         let (shift, cells) = shifts.find_map(span).expect("cells a metre wide are few enough");
         radii.iter_mut().for_each(|radius| *radius = nearest(*radius, shift));
@@ -101,11 +114,16 @@ impl Crowd {
 
     #[inline(always)]
     fn sum_pushes<S: Simd>(&mut self, simd: S, stride: u32, reach: i32) {
-        let Self { buckets, spots, radii, sorted_spots, sorted_keys, low_slots, pairs, pushes } = self;
+        let Self { buckets, spots, radii, sorted_spots, sorted_keys, low_slots, pairs, pushes } =
+            self;
         let (keys, housed) = (&buckets.keys[..spots.len()], buckets.housed);
         // Whole vectors are read and written at any slot.
-        for column in [&mut *sorted_spots, &mut *sorted_keys, &mut *low_slots] { column.resize(spots.len() + 2 * LANES, 0); }
-for ((spot, key), &index) in sorted_spots.iter_mut().zip(&mut *sorted_keys).zip(&buckets.order) {
+        for column in [&mut *sorted_spots, &mut *sorted_keys, &mut *low_slots] {
+            column.resize(spots.len() + 2 * LANES, 0);
+        }
+        for ((spot, key), &index) in
+            sorted_spots.iter_mut().zip(&mut *sorted_keys).zip(&buckets.order)
+        {
             (*spot, *key) = (spots[index as usize], keys[index as usize] as i32);
         }
         pushes.clear();
@@ -115,10 +133,19 @@ for ((spot, key), &index) in sorted_spots.iter_mut().zip(&mut *sorted_keys).zip(
 
         // Among solid discs each pair is worked out once, for both.
         let low_count = pairs::find_low(simd, discs, housed, low_slots);
-        let below = low_slots[..low_count].iter().map(|&slot| (slot as usize, around(sorted_keys[slot as usize] as u32 + stride)));
+        let below = low_slots[..low_count]
+            .iter()
+            .map(|&slot| (slot as usize, around(sorted_keys[slot as usize] as u32 + stride)));
         pairs.sum_across::<S, true>(simd, discs, below, pushes);
-        let rows_around = |slot: usize| [0, 1, 2].map(|row| (slot, around(sorted_keys[slot] as u32 + row * stride - stride)));
-        pairs.sum_across::<S, false>(simd, discs, (housed..spots.len()).flat_map(rows_around), pushes);
+        let rows_around = |slot: usize| {
+            [0, 1, 2].map(|row| (slot, around(sorted_keys[slot] as u32 + row * stride - stride)))
+        };
+        pairs.sum_across::<S, false>(
+            simd,
+            discs,
+            (housed..spots.len()).flat_map(rows_around),
+            pushes,
+        );
         sorted_keys[housed..housed + 2 * LANES].fill(i32::MAX);
         pairs.sum_along(simd, discs, &sorted_keys[..housed + 2 * LANES], pushes);
     }

@@ -49,7 +49,7 @@ pub(super) struct Discs<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Pairs {
     /// The first disc's slot, counted from the batch's start, above the second disc's.
-slots: [i32; ROOM],
+    slots: [i32; ROOM],
     indices: [[u32; 2]; ROOM],
     first_spots: [i32; ROOM],
     second_spots: [i32; ROOM],
@@ -61,7 +61,14 @@ slots: [i32; ROOM],
 impl Default for Pairs {
     fn default() -> Self {
         let zeros = [0; ROOM];
-        Self {  slots: zeros, indices: [[0; 2]; ROOM], first_spots: zeros, second_spots: zeros, reaches: zeros, pushes: [[0; 2]; ROOM] }
+        Self {
+            slots: zeros,
+            indices: [[0; 2]; ROOM],
+            first_spots: zeros,
+            second_spots: zeros,
+            reaches: zeros,
+            pushes: [[0; 2]; ROOM],
+        }
     }
 }
 
@@ -117,7 +124,13 @@ impl Pairs {
     /// Adds the pushes between discs in one cell or in two side by side. `keys` are by slot, and end
     /// in two vectors of the largest key.
     #[inline(always)]
-    pub(super) fn sum_along<S: Simd>(&mut self, simd: S, discs: Discs<'_>, keys: &[i32], sums: &mut [[i32; 2]]) {
+    pub(super) fn sum_along<S: Simd>(
+        &mut self,
+        simd: S,
+        discs: Discs<'_>,
+        keys: &[i32],
+        sums: &mut [[i32; 2]],
+    ) {
         let (all_spots, mut batch_start, mut count) = (&discs.spots[..keys.len()], 0, 0);
         for slot in (0..keys.len() - 2 * LANES).step_by(LANES) {
             if count >= BATCH || slot - batch_start >= BATCH_SPAN {
@@ -144,7 +157,13 @@ impl Pairs {
 
     /// Adds the pushes on each disc given from a run of others, and if `MUTUAL` those on them too.
     #[inline(always)]
-    pub(super) fn sum_across<S: Simd, const MUTUAL: bool>(&mut self, simd: S, discs: Discs<'_>, runs: impl Iterator<Item = (usize, Range<usize>)>, sums: &mut [[i32; 2]]) {
+    pub(super) fn sum_across<S: Simd, const MUTUAL: bool>(
+        &mut self,
+        simd: S,
+        discs: Discs<'_>,
+        runs: impl Iterator<Item = (usize, Range<usize>)>,
+        sums: &mut [[i32; 2]],
+    ) {
         let (mut batch_start, mut count) = (0, 0);
         for (slot, Range { mut start, end }) in runs {
             if count >= BATCH || slot - batch_start >= BATCH_SPAN {
@@ -153,8 +172,13 @@ impl Pairs {
             }
             let spot = i32x8::splat(simd, discs.spots[slot]);
             loop {
-                let lanes = near_lanes(spot, load(simd, discs.spots, start), discs.reach) & first_lanes(end - start);
-                store(chosen(simd, lanes) + ((slot - batch_start) << SLOT_BITS | start) as i32, &mut self.slots, count);
+                let lanes = near_lanes(spot, load(simd, discs.spots, start), discs.reach)
+                    & first_lanes(end - start);
+                store(
+                    chosen(simd, lanes) + ((slot - batch_start) << SLOT_BITS | start) as i32,
+                    &mut self.slots,
+                    count,
+                );
                 (count, start) = (count + lanes.count_ones() as usize, start + LANES);
                 if start >= end {
                     break;
@@ -165,7 +189,14 @@ impl Pairs {
     }
 
     #[inline(always)]
-    fn resolve<S: Simd, const MUTUAL: bool>(&mut self, simd: S, discs: Discs<'_>, batch_start: usize, count: usize, sums: &mut [[i32; 2]]) {
+    fn resolve<S: Simd, const MUTUAL: bool>(
+        &mut self,
+        simd: S,
+        discs: Discs<'_>,
+        batch_start: usize,
+        count: usize,
+        sums: &mut [[i32; 2]],
+    ) {
         self.look_up(discs, batch_start, count);
         self.work_out_pushes(simd, count);
         for (&[first, second], &[x, y]) in self.indices[..count].iter().zip(&self.pushes) {
@@ -182,7 +213,8 @@ impl Pairs {
     fn look_up(&mut self, discs: Discs<'_>, batch_start: usize, count: usize) {
         let spots = &discs.spots[..discs.order.len()];
         for (pair, &slots) in self.slots[..count].iter().enumerate() {
-            let slots = [batch_start + (slots as usize >> SLOT_BITS), slots as usize % (1 << SLOT_BITS)];
+            let slots =
+                [batch_start + (slots as usize >> SLOT_BITS), slots as usize % (1 << SLOT_BITS)];
             let [first, second] = slots.map(|slot| discs.order[slot]);
             [self.first_spots[pair], self.second_spots[pair]] = slots.map(|slot| spots[slot]);
             self.indices[pair] = [first, second];
@@ -205,13 +237,16 @@ impl Pairs {
         store(i32x8::splat(simd, 0), &mut self.second_spots, count);
         let mut any_coincide = false;
         for at in (0..count).step_by(LANES) {
-            let (offsets, squared) = offsets(load(simd, &self.first_spots, at), load(simd, &self.second_spots, at));
+            let (offsets, squared) =
+                offsets(load(simd, &self.first_spots, at), load(simd, &self.second_spots, at));
             any_coincide |= offsets.simd_eq(0).any_true();
             let distance: i32x8<S> = squared.max(1).to_float::<Exact<S>>().sqrt().to_int();
             let overlap = (load(simd, &self.reaches, at) - distance).max(0);
-            let share: i32x8<S> = ((overlap << 10).to_float::<Exact<S>>() / distance.to_float::<Exact<S>>()).to_int();
+            let share: i32x8<S> =
+                ((overlap << 10).to_float::<Exact<S>>() / distance.to_float::<Exact<S>>()).to_int();
             let (x, y) = (((offsets << 16) >> 16) * share, (offsets >> 16) * share);
-            let (low, high) = ((x + ((x >> 31) & 2047)) >> 11).interleave((y + ((y >> 31) & 2047)) >> 11);
+            let (low, high) =
+                ((x + ((x >> 31) & 2047)) >> 11).interleave((y + ((y >> 31) & 2047)) >> 11);
             store(low, self.pushes.as_flattened_mut(), 2 * at);
             store(high, self.pushes.as_flattened_mut(), 2 * at + LANES);
         }
@@ -231,7 +266,8 @@ impl Pairs {
 
 /// The push on `first` from `second`, which is on the very same spot.
 pub(super) fn parting_push(first: usize, second: usize, reach: i32) -> [i32; 2] {
-    let direction = Angle(mix((first.min(second) as u64) << 32 | first.max(second) as u64) as u16).direction();
+    let direction =
+        Angle(mix((first.min(second) as u64) << 32 | first.max(second) as u64) as u16).direction();
     let push = direction * Fx::from_bits(reach / 2);
     bytemuck::cast(if first < second { push } else { -push })
 }

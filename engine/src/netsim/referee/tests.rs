@@ -3,28 +3,8 @@
 use super::*;
 use crate::netsim::{Network, Profile};
 use crate::session::{Hosting, Options};
-use crate::{Mode, RandomInputs, State, Step};
-
-#[derive(Clone, State)]
-struct Sum(u32);
-
-impl Simulation for Sum {
-    const NAME: &str = "sum";
-    const SEATS: usize = 2;
-    type Rules = ();
-    type Input = u8;
-    type Event = u32;
-    type Scratch = ();
-
-    fn new((): &(), _: u64) -> Self {
-        Self(0)
-    }
-
-    fn step(&mut self, step: &mut Step<'_, Self>) {
-        self.0 += step.entries.iter().map(|entry| u32::from(entry.input())).sum::<u32>();
-        step.events.push(self.0 % 3);
-    }
-}
+use crate::sim::toy::Sum;
+use crate::sim::{Mode, RandomInputs};
 
 pub(super) fn tampered(mut testimony: Testimony, tamper: Option<fn(&mut Testimony)>) -> Testimony {
     if let Some(tamper) =
@@ -50,7 +30,8 @@ fn played_with(tamper: fn(&mut Testimony)) -> Network<Sum> {
 
 #[test]
 fn each_planted_fault_is_named() {
-    let cases: [(fn(&mut Testimony), &str); 7] = [
+    type Tamper = fn(&mut Testimony);
+    let cases: [(Tamper, &str); 7] = [
         (|it| it.finals[0].2.checksum.0 ^= 1, "agreement"),
         (|it| it.desyncs = 1, "agreement"),
         (|it| it.newest = it.newest.map(|(lineage, tick)| (lineage, tick - 20)), "finality"),

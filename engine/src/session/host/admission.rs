@@ -26,8 +26,7 @@ impl<G: Simulation> Host<G> {
         replica: &mut Replica<G>,
         local: &mut Local<G>,
     ) {
-        let malformed =
-            || Farewell::Refused(Refusal::Misbehaved("its request is malformed".to_owned()));
+        let malformed = || Farewell::Refused(Refusal::malformed());
         let verdict = Request::of(&arrival).ok_or_else(malformed).and_then(|request| {
             self.vet(now, &arrival.key, &request, replica)?;
             Ok((
@@ -171,7 +170,7 @@ impl<G: Simulation> Host<G> {
     ) {
         tracing::warn!(peer = peer.0, ?reason, "a guest was dropped");
         if let Some(client) = self.take_client(peer) {
-            local.partings.dismiss(now, client.link, Farewell::Refused(reason));
+            local.partings.refuse(now, client.link, reason);
         }
         self.release(peer, replica);
     }

@@ -20,7 +20,7 @@ pub enum SyncFailure {
         /// The first tick that did.
         tick: Tick,
         /// The first field that differs, with the original value first.
-        first_difference: Difference,
+        first_difference: Box<Difference>,
     },
     /// A state that the game reached would be refused by a joiner.
     #[error("the state at tick {tick} does not survive being sent, as {reason}")]
@@ -92,7 +92,7 @@ pub fn sync_test<G: Simulation>(
                     if let Some((original, _)) = originals.get(tick + 1)
                         && checksum(original) != checksum(&state)
                         && let Some(first_difference) =
-                            state::diff(original, &state).into_iter().next()
+                            state::diff(original, &state).into_iter().map(Box::new).next()
                     {
                         return Err(SyncFailure::Differs { tick, first_difference });
                     } else if saturations() != saturations_before {

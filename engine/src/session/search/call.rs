@@ -69,7 +69,10 @@ impl Call {
             Line::Idle { .. } => Ok(()),
             Line::Dialing(dialer) => dialer.update(now, &mut local.outbox),
             Line::Open(line) if line.link.silence(now) > OPEN_TIMEOUT => Err(DialError::NoAnswer),
-            Line::Open(line) => Ok(line.link.flush(now, &mut local.outbox)),
+            Line::Open(line) => {
+                line.link.flush(now, &mut local.outbox);
+                Ok(())
+            }
         };
         result.inspect_err(|_| self.line = Line::Idle { until: now }).map_err(Into::into)
     }

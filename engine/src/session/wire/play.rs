@@ -192,7 +192,7 @@ impl Downstream {
     /// ```text
     /// clock  slipped  inputs received  waiting for  stretch's start  stretch's end  stretch
     /// ```
-    fn code<G: Simulation>(&self, coder: &mut impl Coder) -> Result<Self, Offence> {
+    fn code(&self, coder: &mut impl Coder) -> Result<Self, Offence> {
         let mut ticks = Ticks::default();
         let clock = Ticks::whole(coder, self.clock)?;
         let slipped_ticks = ticks.near(coder, Tick(0), Tick(self.slipped_ticks))?.0;
@@ -212,7 +212,7 @@ impl Downstream {
             let through =
                 self.through.combine(&self.after, |through, after| through.min(after + run_ticks));
             let packet = Self { through, ..self.clone() };
-            let header = packet.code::<G>(encoder).expect("our own packet is well formed");
+            let header = packet.code(encoder).expect("our own packet is well formed");
             context.code(encoder, &header.after, &header.through).expect("and so is our log");
         })
     }
@@ -223,8 +223,8 @@ impl Downstream {
         context: Option<&Context<'_, G>>,
     ) -> Result<(Self, Option<Stretch<G>>), Offence> {
         let (mut decoder, blank) = (Decoder::new(bytes), Acks::all_at::<G>(Tick(0)));
-        let header = Self { after: blank.clone(), through: blank, ..Self::default() }
-            .code::<G>(&mut decoder)?;
+        let header =
+            Self { after: blank.clone(), through: blank, ..Self::default() }.code(&mut decoder)?;
         let stretch =
             context.map(|context| context.code(&mut decoder, &header.after, &header.through));
         Ok((header, stretch.transpose()?.flatten()))

@@ -1,0 +1,126 @@
+//! `serve`: a dedicated server, from its start to an orderly end.
+#![expect(clippy::disallowed_types, reason = "a server's grace time is real time")]
+
+use super::flags::{Listen, ModeFlags, Played, Recording, count, seconds};
+use super::{agones::Agones, invitation, monitor::Monitor, random_seed};
+use crate::net::{DEFAULT_PORT, Invite};
+use crate::run::{Record, Server, ServerSetup, Setup};
+use crate::tools::output::{Exit, Output};
+use crate::tools::{Game, load_rules, stage};
+use anyhow::{Result, ensure};
+use serde_json::json;
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args)]
+pub(in crate::tools) struct Flags {
+    #[command(flatten)]
+    played: Played,
+    #[command(flatten)]
+    mode: ModeFlags,
+    #[command(flatten)]
+    listen: Listen,
+    /// The most rooms at once
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = count(1..=10_000))]
+    max_rooms: usize,
+    /// The most rooms opened from one address
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = count(1..=10_000))]
+    max_rooms_per_address: usize,
+    /// Seats in every room that bots play
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = count(0..=8))]
+    bots: usize,
+    #[command(flatten)]
+    recording: Recording,
+    /// The folder for replays [default: the user's data folder]
+    #[arg(long, value_name = "FOLDER")]
+    replay_folder: Option<PathBuf>,
+    /// Stop recording when the replays take this many megabytes. None is ever deleted
+    #[arg(long, value_name = "MB", default_value_t = 1000)]
+    max_replay_mb: u64,
+    /// After a termination signal, how long matches get to finish
+    #[arg(long, value_name = "N", default_value_t = 25, value_parser = seconds())]
+    grace_seconds: u64,
+    /// End every match and stop after this long
+    #[arg(long, value_name = "N", value_parser = seconds())]
+    seconds: Option<u64>,
+    /// Serve /metrics and /health over HTTP on this port
+    #[arg(long, value_name = "N")]
+    metrics_port: Option<u16>,
+    /// The address for that
+    #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
+    metrics_bind: IpAddr,
+}
+
+impl Flags {
+    fn setup<G: Game>(&self, user: &Setup<G>) -> Result<ServerSetup<G>> {
+        let rule_sets = G::RULE_SETS.iter().map(|(name, _)| load_rules::<G>(name));
+        Ok(ServerSetup {
+            rule_sets: rule_sets.collect::<Result<_, _>>()?,
+            messages: G::messages(),
+            bots: Some((self.bots, G::bot)),
+            identity: user.options.identity.clone(),
+            bind: self.listen.socket.bind,
+            port: self.listen.socket.port.unwrap_or(DEFAULT_PORT),
+            max_rooms: self.max_rooms,
+            max_rooms_per_address: self.max_rooms_per_address,
+            record: self
+                .recording
+                .or(self.replay_folder.clone().map_or(user.record.clone(), Record::Folder)),
+            max_replay_bytes: self.max_replay_mb.saturating_mul(1_000_000),
+            ..ServerSetup::new(
+                self.listen.guard(self.mode.apply(self.played.hosting(random_seed())?)),
+            )
+        })
+    }
+}
+
+pub(super) fn run<G: Game>(flags: &Flags, output: &Output) -> Result<Exit> {
+    let (signals, user) = (stage::catch_signals(), Setup::<G>::for_user());
+    let server = Arc::new(Server::start(flags.setup(&user)?)?);
+    let monitor = flags
+        .metrics_port
+        .map(|port| Monitor::start((flags.metrics_bind, port).into(), server.clone()))
+        .transpose()?;
+    let agones = Agones::start_if_present(server.clone(), flags.max_rooms)?;
+    tracing::info!(port = server.invite().port, "serving");
+    // Standard output often ends up in logs, so a code that the operator knows is left out.
+    let placeholder = flags.listen.code.as_ref().and_then(|_| "YOUR-CODE".parse().ok());
+    output.tell(invitation::<G>(&Invite {
+        code: placeholder.or(server.invite().code.clone()),
+        ..server.invite().clone()
+    }));
+
+    let after = |seconds: u64| Instant::now() + Duration::from_secs(seconds);
+    let mut stop_at = flags.seconds.map(after);
+    let mut is_draining = false;
+    while server.is_healthy() && stop_at.is_none_or(|stop_at| Instant::now() < stop_at) {
+        match signals.load(Ordering::Relaxed) {
+            0 => {}
+            _ if !std::mem::replace(&mut is_draining, true) => {
+                tracing::info!(
+                    rooms = server.rooms(),
+                    grace_seconds = flags.grace_seconds,
+                    "admitting nobody new; signal again to stop now"
+                );
+                server.drain();
+                stop_at = stop_at.into_iter().chain([after(flags.grace_seconds)]).min();
+            }
+            1 if server.rooms() > 0 => {}
+            _ => break,
+        }
+        std::thread::sleep(POLL_INTERVAL);
+    }
+    let (was_healthy, rooms_opened) = (server.is_healthy(), server.rooms_opened());
+    let sidecar = agones.map(Agones::stop);
+    // The last of these closes every replay.
+    drop((monitor, server));
+    sidecar.inspect(|sidecar| sidecar.shut_down());
+    ensure!(was_healthy, "the server stopped reading its socket. Please report it, with the log");
+    tracing::info!(rooms_opened, "stopped");
+    Ok(output.finish("", json!({ "rooms_opened": rooms_opened })))
+}
