@@ -1,2 +1,5 @@
-//! Holdout.
-fn main() {}
+//! The `holdout` program.
+
+fn main() -> std::process::ExitCode {
+    holdout::main()
+}

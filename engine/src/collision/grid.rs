@@ -5,11 +5,15 @@ use super::buckets::{Buckets, Cells, cell_shifts, nearest};
 use crate::math::{Fx, Vec2};
 use fearless_simd::{Level, dispatch};
 
+/// So few are quicker to go through than to sort.
+const FEW_POINTS: usize = 32;
+
 /// Points sorted into square cells, row by row. It is scratch memory: rebuild it after things move.
 ///
 /// Time and memory follow the number of points, however far apart they lie.
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
+    is_sorted: bool,
     shift: u32,
     bounds: Aabb,
     cells: Cells,
@@ -34,6 +38,11 @@ impl Grid {
     /// each cell, by index, so that a pile cannot make them slow. Cells are centred on multiples of
     /// their width, which doubles until fewer than 2^31 of them cover the points.
     pub fn rebuild_limited(&mut self, points: &[Vec2], cell_width: Fx, most_per_cell: u32) {
+        self.points.clear();
+        self.is_sorted = points.len() > FEW_POINTS.min(most_per_cell as usize);
+        if !self.is_sorted {
+            return self.points.extend(points);
+        }
         dispatch!(Level::new(), simd => {
             let bounds = Aabb::enclosing(points);
             let span = |shift| Some((shift, Cells::spanning(cell_of(bounds.min, shift), cell_of(bounds.max, shift))?));
@@ -45,7 +54,6 @@ impl Grid {
             }
             self.buckets.sort(simd, cells, most_per_cell);
         });
-        self.points.clear();
         self.points.extend(
             self.buckets.order[..self.buckets.housed].iter().map(|&index| points[index as usize]),
         );
@@ -55,7 +63,11 @@ impl Grid {
     ///
     /// The order is not defined: break ties by index or id.
     pub fn for_each_in(&self, area: Aabb, mut visit: impl FnMut(usize)) {
-        if self.points.is_empty() || !area.touches(self.bounds) {
+        if !self.is_sorted {
+            return (0..self.points.len())
+                .filter(|&index| area.contains(self.points[index]))
+                .for_each(visit);
+        } else if !area.touches(self.bounds) {
             return;
         }
         let [first, last] = [area.min, area.max]

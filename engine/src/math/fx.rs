@@ -264,9 +264,23 @@ impl Neg for Fx {
     }
 }
 
+/// The shortest decimal that reads back as the same bits.
 impl fmt::Display for Fx {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
+        // Not `fixed`'s own, which prints some values, such as the one below 0.8, as their neighbours.
+        let bits = u64::from(self.to_bits().unsigned_abs());
+        let scaled = |places: u32| (bits * 10_u64.pow(places) + (1 << 15)) >> 16;
+        let reads_back =
+            |&places: &u32| ((scaled(places) << 17) / 10_u64.pow(places)).div_ceil(2) == bits;
+        let places = (0..5).find(reads_back).unwrap_or(5);
+        let (whole, fraction) =
+            (scaled(places) / 10_u64.pow(places), scaled(places) % 10_u64.pow(places));
+        let digits = if places == 0 {
+            whole.to_string()
+        } else {
+            format!("{whole}.{fraction:0width$}", width = places as usize)
+        };
+        formatter.pad_integral(*self >= Self::ZERO, "", &digits)
     }
 }
 

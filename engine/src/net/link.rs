@@ -95,6 +95,11 @@ impl Link {
         self.unreliable.extend(self.stream.wrap(payload));
     }
 
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn send_packet(&mut self, packet: Vec<u8>) {
+        self.unreliable.push(packet);
+    }
+
     /// Sends what is queued, in as few datagrams as hold it. Call it once a tick.
     pub(crate) fn flush(&mut self, now: Duration, out: &mut Vec<Datagram>) {
         let mut packets = std::mem::take(&mut self.unreliable);

@@ -12,6 +12,8 @@ use std::time::Duration;
 const STEP_MS: u64 = 100;
 /// Longer than a link's timeout, so that some outages cost the link.
 const LONGEST_OUTAGE_MS: u32 = 15_000;
+/// How long people go without a host before they continue alone.
+const PATIENCE: Duration = Duration::from_secs(6);
 const CONVERGENCE_MS: u64 = 30_000;
 
 pub(super) struct Director<'a, G: Simulation> {
@@ -65,12 +67,17 @@ impl<'a, G: Simulation> Director<'a, G> {
     }
 
     pub(super) fn play(mut self) -> Report {
+        let mut hosted_at = Duration::ZERO;
         for _ in 0..self.scenario.seconds * 1000 / STEP_MS {
             // About one fault every three seconds.
             if self.scenario.faults != Faults::None && self.rng.below(30) == 0 {
                 self.strike();
             }
             self.wait(STEP_MS);
+            let is_impatient = self.network.now() > hosted_at.max(self.healed_at) + PATIENCE;
+            if self.host().is_some() || is_impatient && self.help_the_stranded() {
+                hosted_at = self.network.now();
+            }
             if self.network.violation().is_some() {
                 break;
             }

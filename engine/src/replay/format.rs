@@ -172,7 +172,8 @@ impl Chain {
         }
         let mut body = Vec::new();
         file.by_ref().take(length.into()).read_to_end(&mut body)?;
-        if read_array(file)? != self.link(&body) {
+        // A fuzzer would never get past the hash.
+        if read_array(file)? != self.link(&body) && !cfg!(fuzzing) {
             return Err(ReplayError::Damaged("a record does not match its hash".to_owned()));
         }
         Ok(body)

@@ -49,6 +49,7 @@ struct Inner<G: Simulation> {
     thread: Mutex<(Option<JoinHandle<Written>>, Option<Written>)>,
     /// What to tell others, whenever this peer hosts.
     invite: Option<Invite>,
+    people: usize,
     _identity_lock: Option<std::fs::File>,
 }
 
@@ -123,6 +124,7 @@ impl<G: Simulation> Match<G> {
             options, record, desync_folder, link, leave_after, bots, identity_lock, ..
         } = setup;
         Recording::check(&record)?;
+        let people = bots.iter().filter(|bot| bot.is_none()).count();
         let fingerprint = Some(options.identity.fingerprint());
         let invite = socket.as_ref().map(|(.., invite)| Invite { fingerprint, ..invite.clone() });
         let session = start(Options { record: record != Record::Off, ..options })?;
@@ -176,6 +178,7 @@ impl<G: Simulation> Match<G> {
             shared,
             thread: Mutex::new((Some(thread), None)),
             invite,
+            people,
             _identity_lock: identity_lock,
         })))
     }
@@ -183,6 +186,11 @@ impl<G: Simulation> Match<G> {
     /// What others join with, while this peer hosts. Its address is this machine's on its own network.
     pub fn invite(&self) -> Option<&Invite> {
         self.0.invite.as_ref().filter(|_| lock(&self.0.shared.board).is_host)
+    }
+
+    /// How many of this machine's players are people, and not bots.
+    pub fn people(&self) -> usize {
+        self.0.people
     }
 
     /// Where the match stands.

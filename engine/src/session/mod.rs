@@ -14,6 +14,8 @@ mod guest;
 mod host;
 mod local;
 mod messages;
+#[cfg(any(test, fuzzing))]
+mod misconduct;
 mod options;
 mod parting;
 mod queue;

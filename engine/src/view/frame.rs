@@ -17,6 +17,10 @@ pub struct NetworkStats {
     pub bytes_up: u64,
     /// Bytes received, with IP and UDP headers.
     pub bytes_down: u64,
+    /// Snapshots of state received after joining. While a guest agrees with its host, it needs none.
+    pub snapshots: u64,
+    /// Their size.
+    pub snapshot_bytes: u64,
     /// The ticks from an input's being made to its taking effect.
     pub input_delay_ticks: u32,
     /// Times that a prediction was wrong and had to be redone.

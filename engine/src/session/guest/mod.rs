@@ -244,7 +244,7 @@ impl<G: Simulation> Guest<G> {
         }
         self.take_edits(replica, last_final);
         local.follow(now, replica, &self.players.seats, last_final);
-        self.check_snapshot(replica)?;
+        self.check_snapshot(replica, local)?;
         let has_advanced = replica.settle(now, shown);
         if !has_advanced
             && !self.players.inputs().is_empty()
@@ -270,19 +270,25 @@ impl<G: Simulation> Guest<G> {
     }
 
     /// Compares the host's state with ours at the same tick, and adopts it if they differ.
-    fn check_snapshot(&mut self, replica: &mut Replica<G>) -> Result<(), Offence> {
+    fn check_snapshot(
+        &mut self,
+        replica: &mut Replica<G>,
+        local: &mut Local<G>,
+    ) -> Result<(), Offence> {
         let newest = self.snapshots.take()?;
         let is_final = |snapshot: &mut Received| snapshot.tick <= replica.final_tick();
         // The older one waits its turn, or on a guest that lags none would ever be used.
         let mut due = self.early_snapshot.take_if(is_final);
         if let Some(mut newest) = newest {
+            local.stats.snapshots += 1;
+            local.stats.snapshot_bytes += newest.coded_bytes;
             if is_final(&mut newest) {
                 due = Some(newest)
             } else {
                 _ = self.early_snapshot.get_or_insert(newest)
             }
         }
-        if let Some(Received { tick, checksum, image }) =
+        if let Some(Received { tick, checksum, image, .. }) =
             due.filter(|it| replica.checksums.get(it.tick) != Some(&it.checksum))
         {
             let refused = |why| Offence(format!("its state cannot be used: {why}"));

@@ -94,6 +94,11 @@ impl<G: Simulation> Host<G> {
         self.clients.iter().map(|client| client.id)
     }
 
+    #[cfg(any(test, fuzzing))]
+    pub(super) fn links(&mut self) -> impl Iterator<Item = &mut crate::net::Link> {
+        self.clients.iter_mut().map(|client| &mut client.link)
+    }
+
     /// Whether most of the match is still with this host. If not, the rest may have replaced it.
     pub(super) fn has_majority(&self, now: Duration, replica: &Replica<G>) -> bool {
         let present =

@@ -4,6 +4,7 @@
 //! its chunks confirmed and resent singly, and nothing supersedes it, or it might never arrive. That
 //! also lowers the rate by itself when snapshots do not fit the link.
 
+mod pace;
 mod receiver;
 mod sender;
 

@@ -11,6 +11,7 @@ pub(in crate::session) struct Received {
     pub(in crate::session) tick: Tick,
     pub(in crate::session) checksum: Checksum,
     pub(in crate::session) image: Arc<Image>,
+    pub(in crate::session) coded_bytes: u64,
 }
 
 #[derive(Default)]
@@ -73,7 +74,7 @@ impl SnapshotReceiver {
         let image = Arc::new(Image::from_delta(&baseline, delta).map_err(unreadable)?);
         self.kept.push(tick, image.clone());
         self.newest = Some(tick);
-        Ok(Some(Received { tick, checksum, image }))
+        Ok(Some(Received { tick, checksum, image, coded_bytes: bytes.len() as u64 }))
     }
 
     pub(in crate::session) fn take_receipt(&mut self) -> Option<Receipt> {

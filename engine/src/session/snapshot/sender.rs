@@ -1,5 +1,6 @@
-//! The host's side: choosing the baseline, cutting into chunks, and pacing them.
+//! The host's side: choosing the baseline, cutting into chunks, and resending them.
 
+use super::pace::{Pace, QUEUEING};
 use super::{Baselines, CHUNK_BYTES};
 use crate::net::{Link, encode};
 use crate::session::wire::{Chunk, Receipt, Snapshot, Talk, ToGuest};
@@ -7,12 +8,6 @@ use crate::sim::Tick;
 use crate::state::{Checksum, Image, State};
 use std::sync::Arc;
 use std::time::Duration;
-
-/// Chunks a second. The start fits a 2 Mbit/s link.
-const START_RATE: u32 = 180;
-const RATES: std::ops::RangeInclusive<u32> = 16..=900;
-/// A round trip this much above the quickest means that our chunks are queueing.
-const QUEUEING: Duration = Duration::from_millis(45);
 
 /// The host's state at one tick, coded at most once for each baseline however many guests need it.
 pub(in crate::session) struct Portrait {
@@ -51,9 +46,7 @@ pub(in crate::session) struct SnapshotSender {
     confirmed: Option<(Tick, Arc<Image>)>,
     last_tick: Option<Tick>,
     transfer: Option<Transfer>,
-    chunks_per_second: u32,
-    /// When the chunks sent so far have had their time on the link.
-    free_at: Duration,
+    pace: Pace,
 }
 
 struct Transfer {
@@ -71,8 +64,7 @@ impl SnapshotSender {
             confirmed: None,
             last_tick: None,
             transfer: None,
-            chunks_per_second: START_RATE,
-            free_at: Duration::ZERO,
+            pace: Pace::new(),
         }
     }
 
@@ -131,18 +123,15 @@ impl SnapshotSender {
         let rtt =
             if quality.is_measured { quality.rtt.max(quality.latest_rtt) } else { 8 * QUEUEING };
         let count = transfer.due.len() as u16;
-        self.free_at = self.free_at.max(now);
+        self.pace.begin_tick(now, &quality);
         let pieces = transfer.bytes.chunks(CHUNK_BYTES).zip(&mut transfer.due).zip(0..);
         for ((bytes, due), index) in
             pieces.filter(|((_, due), _)| due.is_some_and(|due| due <= now))
         {
-            if self.free_at >= now + tick_length {
-                // There is more to send than the rate allows: raise it, unless a queue is building.
-                let is_queueing = quality.latest_rtt > quality.fastest_rtt + QUEUEING;
-                let rate = self.chunks_per_second;
-                let rate = if is_queueing { rate - rate / 16 } else { rate + rate / 32 + 1 };
-                self.chunks_per_second = rate.clamp(*RATES.start(), *RATES.end());
+            if !self.pace.admit(bytes.len(), now + tick_length, &quality) {
                 return;
+            } else if *due != Some(Duration::ZERO) {
+                self.pace.note_loss(now, &quality);
             }
             link.tell(&ToGuest::Chunk(Chunk {
                 tick: transfer.tick,
@@ -151,8 +140,6 @@ impl SnapshotSender {
                 bytes: bytes.to_vec(),
             }));
             *due = Some(now + rtt + QUEUEING);
-            self.free_at += Duration::from_secs(1) * bytes.len() as u32
-                / (CHUNK_BYTES as u32 * self.chunks_per_second);
         }
         self.transfer.take_if(|transfer| !transfer.must_arrive);
     }

@@ -1,0 +1,111 @@
+//! Collision against brute force, and in a mirror.
+
+use truestep::collision::{Aabb, Circle, Crowd, Grid, Sweep, slide};
+use truestep::{Fx, Rng, Vec2, fx, vec2};
+
+fn point(rng: &mut Rng, spread: Fx) -> Vec2 {
+    Vec2::new(rng.between(-spread, spread), rng.between(-spread, spread))
+}
+
+fn mirror(point: Vec2) -> Vec2 {
+    Vec2::new(-point.x, point.y)
+}
+
+#[test]
+fn the_grid_finds_what_brute_force_does() {
+    let (mut rng, mut grid) = (Rng::new(1), Grid::default());
+    for _ in 0..500 {
+        let [spread, width] =
+            [31, 22].map(|bits| Fx::from_bits(i32::MAX >> (31 - rng.below(bits + 1))));
+        let points: Vec<_> = (0..rng.below(300)).map(|_| point(&mut rng, spread)).collect();
+        grid.rebuild(&points, width);
+        for _ in 0..10 {
+            let (area, mut found) =
+                (Aabb::spanning(point(&mut rng, spread), point(&mut rng, spread * 2)), Vec::new());
+            grid.for_each_in(area, |index| found.push(index));
+            found.sort_unstable();
+            assert_eq!(
+                found,
+                (0..points.len()).filter(|&index| area.contains(points[index])).collect::<Vec<_>>()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_limited_grid_finds_the_first_of_each_cell() {
+    for far in [fx!(3), fx!(3000)] {
+        let (mut grid, mut found) = (Grid::default(), Vec::new());
+        grid.rebuild_limited(&[Vec2::ZERO, Vec2::splat(far)].repeat(50), Fx::ONE, 2);
+        grid.for_each_in(Aabb::around(Vec2::ZERO, Vec2::splat(far)), |index| found.push(index));
+        found.sort_unstable();
+        assert_eq!(found, [0, 1, 2, 3]);
+    }
+}
+
+#[test]
+fn a_mirrored_scene_stays_mirrored() {
+    let (mut rng, mut crowd) = (Rng::new(2), Crowd::default());
+    let walls: Vec<_> =
+        (0..6).map(|_| Aabb::around(point(&mut rng, fx!(8)), vec2!(1, 0.7))).collect();
+    let discs: Vec<_> = (0..200).map(|_| point(&mut rng, fx!(10))).collect();
+    let [left, right] = [|it| it, mirror].map(|see: fn(Vec2) -> Vec2| {
+        let walls: Vec<_> =
+            walls.iter().map(|wall| Aabb::spanning(see(wall.min), see(wall.max))).collect();
+        let mut discs: Vec<_> = discs.iter().copied().map(see).collect();
+        for _ in 0..300 {
+            let pushes = crowd.separate(&discs, |_| fx!(0.4));
+            for (disc, &push) in discs.iter_mut().zip(pushes) {
+                *disc = slide(
+                    Circle::new(*disc, fx!(0.4)),
+                    push + (see(vec2!(3, 1)) - *disc).with_length(fx!(0.03)),
+                    &walls,
+                );
+            }
+        }
+        discs
+    });
+    assert_ne!(left, discs);
+    assert_eq!(left.into_iter().map(mirror).collect::<Vec<_>>(), right);
+}
+
+#[test]
+fn a_sweep_hits_where_small_steps_first_overlap() {
+    let (mut rng, slack) = (Rng::new(3), fx!(0.002));
+    let mut hits = 0;
+    for _ in 0..2000 {
+        let path = Sweep {
+            body: Circle::new(point(&mut rng, fx!(6)), rng.between(fx!(0.01), fx!(1))),
+            motion: point(&mut rng, fx!(12)),
+        };
+        let (disc, wall) = (
+            Circle::new(point(&mut rng, fx!(3)), fx!(1.5)),
+            Aabb::around(point(&mut rng, fx!(3)), vec2!(2, 0.01)),
+        );
+        let gaps: [&dyn Fn(Vec2) -> Fx; 2] =
+            [&|at| (at - disc.centre).length() - disc.radius, &|at| {
+                (at - wall.nearest(at)).length()
+            }];
+        for (hit, gap) in [path.against_circle(disc), path.against_box(wall)].into_iter().zip(gaps)
+        {
+            let gap_at = |time| gap(path.at(time)) - path.body.radius;
+            let before = (0..=200)
+                .map(|step| Fx::ratio(step, 200))
+                .filter(|&time| hit.is_none_or(|hit| time < hit.time));
+            assert!(before.into_iter().all(|time| gap_at(time) > -slack), "{path:?} went through");
+            assert!(hit.is_none_or(|hit| gap_at(hit.time) < slack), "{path:?} hit nothing");
+            hits += u32::from(hit.is_some());
+        }
+    }
+    assert!((500..3500).contains(&hits));
+}
+
+#[test]
+fn nothing_slides_through_a_thin_wall() {
+    let (mut rng, wall) = (Rng::new(4), Aabb::spanning(vec2!(0, -500), vec2!(0.01, 500)));
+    for _ in 0..1000 {
+        let motion = point(&mut rng, fx!(20));
+        let end = slide(Circle::new(vec2!(-1, 0), fx!(0.3)), motion, &[wall]);
+        assert!(end.x <= fx!(-0.299) && end.y == motion.y, "{motion:?} ended at {end:?}");
+    }
+}

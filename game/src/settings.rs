@@ -1,0 +1,229 @@
+//! What the game remembers of its user, in `settings.toml`.
+
+use crate::rules::World;
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use truestep::run::Folders;
+use truestep::{Mode, Name};
+
+const MAX_FILE_BYTES: u64 = 64 << 10;
+
+/// A key that the file lacks has its default, so files outlive new options.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub(crate) name: Name,
+    /// The last one joined, without its code.
+    pub(crate) address: String,
+    /// The name of a rule set, or the path of a rules file.
+    pub(crate) rules: String,
+    #[serde(deserialize_with = "mode_in_any_case")]
+    pub(crate) mode: Mode,
+    #[serde(deserialize_with = "up_to::<7, _>")]
+    pub(crate) bots: u8,
+    #[serde(deserialize_with = "up_to::<100, _>")]
+    pub(crate) effects_volume: u8,
+    #[serde(deserialize_with = "up_to::<100, _>")]
+    pub(crate) music_volume: u8,
+    pub(crate) fullscreen: bool,
+    pub(crate) shake: bool,
+    /// In server mode, draws teammates in the present instead of between snapshots.
+    pub(crate) predict_teammates: bool,
+    pub(crate) keys: Keys,
+}
+
+/// What each action is bound to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Keys {
+    pub(crate) up: Key,
+    pub(crate) down: Key,
+    pub(crate) left: Key,
+    pub(crate) right: Key,
+    pub(crate) fire: Key,
+    pub(crate) dash: Key,
+    pub(crate) ready: Key,
+    pub(crate) pause: Key,
+    pub(crate) chat: Key,
+    pub(crate) scores: Key,
+}
+
+/// A key or a mouse button, by the name that the window library gives it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Key(pub(crate) String);
+
+const KEY_NAMES: &str = "A B C D E F G H I J K L M N O P Q R S T U V W X Y Z \
+    Key0 Key1 Key2 Key3 Key4 Key5 Key6 Key7 Key8 Key9 Kp0 Kp1 Kp2 Kp3 Kp4 Kp5 Kp6 Kp7 Kp8 Kp9 KpEnter \
+    Up Down Left Right Space Enter Tab Backspace Insert Delete Home End PageUp PageDown CapsLock \
+    LeftShift RightShift LeftControl RightControl LeftAlt RightAlt Apostrophe Comma Minus Period Slash \
+    Semicolon Equal LeftBracket RightBracket Backslash GraveAccent MouseLeft MouseRight MouseMiddle";
+
+impl TryFrom<String> for Key {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let known = KEY_NAMES.split(' ').find(|known| known.eq_ignore_ascii_case(name.trim()));
+        known.map(|known| Self(known.to_owned())).ok_or_else(|| {
+            format!("{name:.32?} is not a key such as W, Key1, Space, LeftShift or MouseRight")
+        })
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            name: Name::default(),
+            address: String::new(),
+            rules: "coop".to_owned(),
+            mode: Mode::default(),
+            bots: 0,
+            effects_volume: 70,
+            music_volume: 40,
+            fullscreen: false,
+            shake: true,
+            predict_teammates: false,
+            keys: Keys::default(),
+        }
+    }
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        let [up, down, left, right, fire, dash, ready, pause, chat, scores] =
+            ["W", "S", "A", "D", "MouseLeft", "Space", "R", "P", "Enter", "Tab"]
+                .map(|name| Key(name.to_owned()));
+        Self { up, down, left, right, fire, dash, ready, pause, chat, scores }
+    }
+}
+
+fn mode_in_any_case<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Mode, D::Error> {
+    Mode::deserialize(serde::de::value::StringDeserializer::new(
+        String::deserialize(from)?.trim().to_lowercase(),
+    ))
+}
+
+/// A whole number, which an editor may have written as `2.0`.
+#[expect(clippy::disallowed_types, reason = "settings never reach the simulation")]
+fn up_to<'de, const MOST: u8, D: serde::Deserializer<'de>>(from: D) -> Result<u8, D::Error> {
+    let number = f64::deserialize(from)?;
+    (0..=MOST).find(|&whole| f64::from(whole) == number).ok_or_else(|| {
+        serde::de::Error::custom(format!("expected a whole number from 0 to {MOST}"))
+    })
+}
+
+/// The settings, and the file that they are kept in.
+pub(crate) struct Store {
+    pub(crate) current: Settings,
+    /// The file and what it holds. It is `None` for one that must not be written over.
+    #[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the window saves"))]
+    saved: Option<(PathBuf, Settings)>,
+}
+
+impl Store {
+    /// The user's settings, or else the defaults and what is wrong with the file.
+    pub(crate) fn open() -> (Self, Option<String>) {
+        let unsaved = || (Self { current: Settings::default(), saved: None }, None);
+        Folders::of::<World>()
+            .map_or_else(unsaved, |folders| Self::at(folders.config.join("settings.toml")))
+    }
+
+    fn at(path: PathBuf) -> (Self, Option<String>) {
+        let text = match File::open(&path)
+            .and_then(|file| io::read_to_string(file.take(MAX_FILE_BYTES + 1)))
+        {
+            Ok(text) if text.len() as u64 > MAX_FILE_BYTES => {
+                Err("it is larger than 64 KiB".to_owned())
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+            text => text.map_err(|error| error.to_string()),
+        };
+        let parse = |text: String| {
+            toml::from_str::<Settings>(&text).map_err(|error| {
+                let line = 1 + text
+                    .bytes()
+                    .take(error.span().map_or(0, |span| span.start))
+                    .filter(|&byte| byte == b'\n')
+                    .count();
+                format!("line {line}: {}", error.message().replace(char::is_control, "?"))
+            })
+        };
+        match text.and_then(parse) {
+            Ok(current) => (Self { saved: Some((path, current.clone())), current }, None),
+            Err(why) => {
+                let problem = format!(
+                    "The settings in {} cannot be read ({why}). The file is left as it is, and the defaults are used. Correct or delete it to save settings again.",
+                    path.display()
+                );
+                (Self { current: Settings::default(), saved: None }, Some(problem))
+            }
+        }
+    }
+
+    /// Writes the settings if they have changed. After a failure it tries no more.
+    #[cfg(feature = "window")]
+    pub(crate) fn save(&mut self) -> Result<(), String> {
+        let Some((path, _)) = self.saved.take_if(|(_, saved)| *saved != self.current) else {
+            return Ok(());
+        };
+        let write = || {
+            path.parent().map(std::fs::create_dir_all).transpose()?;
+            // Through another file, so that a crash leaves the old settings whole.
+            let draft = path.with_extension(format!("{}.new", std::process::id()));
+            std::fs::write(&draft, toml::to_string(&self.current).map_err(io::Error::other)?)?;
+            std::fs::rename(draft, &path)
+        };
+        write().map_err(|error| {
+            format!("The settings cannot be saved to {}: {error}.", path.display())
+        })?;
+        self.saved = Some((path, self.current.clone()));
+        Ok(())
+    }
+}
+
+#[cfg(all(test, feature = "window"))]
+mod tests {
+    use super::*;
+
+    fn stored(text: &str) -> (tempfile::TempDir, PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        std::fs::write(&path, text).unwrap();
+        (folder, path)
+    }
+
+    #[test]
+    fn a_file_as_an_editor_saves_it_reads_as_a_clean_one_and_survives_saving() {
+        let (_folder, path) =
+            stored("\u{feff}name\t= \" 李雷 \"\r\nmode = 'Rollback '\r\nbots = 2.0  \r\n");
+        let (mut store, problem) = Store::at(path.clone());
+        let expected = Settings {
+            name: "李雷".parse().unwrap(),
+            mode: Mode::Rollback,
+            bots: 2,
+            ..Settings::default()
+        };
+        assert_eq!((&store.current, problem), (&expected, None));
+        store.current.shake = false;
+        store.save().unwrap();
+        assert_eq!(Store::at(path).0.current, Settings { shake: false, ..expected });
+    }
+
+    #[test]
+    fn a_damaged_file_is_reported_and_kept() {
+        for (text, cause) in [
+            ("name = \"Ada\"\nshaek = true", "line 2: unknown field"),
+            ("bots = 9", "from 0 to 7"),
+            ("name = ", "line 1"),
+        ] {
+            let (_folder, path) = stored(text);
+            let (mut store, problem) = Store::at(path.clone());
+            assert!(problem.as_ref().is_some_and(|problem| problem.contains(cause)), "{problem:?}");
+            store.current.shake = false;
+            store.save().unwrap();
+            assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+        }
+    }
+}

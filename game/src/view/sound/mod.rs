@@ -1,0 +1,82 @@
+//! Synthesised effects and music. Without a sound card there is silence, and no error.
+
+mod mixer;
+mod score;
+
+use crate::rules::{Event, Phase};
+use crate::settings::Settings;
+use mixer::Mixer;
+use std::any::Any;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use truestep::Seat;
+use truestep::view::{Certainty, Notice};
+
+/// Whether this build can make any.
+pub(super) const HAS_SOUND: bool = cfg!(any(feature = "sound", windows, target_os = "macos"));
+
+pub(super) struct Sound {
+    mixer: Arc<Mutex<Mixer>>,
+    _device: Option<Box<dyn Any>>,
+}
+
+fn lock(mixer: &Mutex<Mixer>) -> MutexGuard<'_, Mixer> {
+    mixer.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(any(feature = "sound", windows, target_os = "macos"))]
+fn open_device(fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Box<dyn Any>> {
+    let format = tinyaudio::OutputDeviceParameters {
+        sample_rate: mixer::SAMPLE_RATE,
+        channels_count: 2,
+        channel_sample_count: 1024,
+    };
+    let device = tinyaudio::run_output_device(format, fill)
+        .inspect_err(|error| tracing::debug!("there is no sound: {error}"));
+    Some(Box::new(device.ok()?))
+}
+
+#[cfg(not(any(feature = "sound", windows, target_os = "macos")))]
+fn open_device(_: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Box<dyn Any>> {
+    None
+}
+
+impl Sound {
+    pub(super) fn open() -> Self {
+        let mixer = Arc::<Mutex<Mixer>>::default();
+        let shared = mixer.clone();
+        Self { mixer, _device: open_device(move |samples| lock(&shared).fill(samples)) }
+    }
+
+    /// Sets the volumes, and the music for this phase or for the menu.
+    pub(super) fn set_mood(&self, settings: &Settings, phase: Option<Phase>) {
+        let mut mixer = lock(&self.mixer);
+        // Squared, because the ear hears ratios.
+        [mixer.effects_gain, mixer.music_gain] = [settings.effects_volume, settings.music_volume]
+            .map(|percent| (f32::from(percent) / 100.0).powi(2));
+        mixer.is_tense = phase == Some(Phase::Fight);
+    }
+
+    /// Plays an event once, as heard from `ear`, and cuts it off if it is cancelled.
+    pub(super) fn react(
+        &self,
+        notice: &Notice<Event>,
+        own: Option<Seat>,
+        ear: macroquad::math::Vec2,
+    ) {
+        let mut mixer = lock(&self.mixer);
+        if notice.certainty == Certainty::Cancelled {
+            mixer.cancel(notice.id);
+        } else if if notice.event.what.is_verdict() { notice.is_final() } else { notice.is_new() } {
+            let offset = if notice.event.at == truestep::Vec2::ZERO {
+                Default::default()
+            } else {
+                super::scene::point(notice.event.at) - ear
+            };
+            let (pan, gain) = (
+                (offset.x / 20.0).clamp(-0.8, 0.8),
+                (2.0 - offset.length() / 16.0).clamp(0.0, 1.0),
+            );
+            mixer.play(notice.id, &score::effect(notice.event.what, own), pan, gain);
+        }
+    }
+}

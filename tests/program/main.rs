@@ -1,0 +1,7 @@
+//! The real program, as separate processes on loopback.
+#![cfg(feature = "net")]
+
+mod commands;
+mod matches;
+mod process;
+mod serving;
