@@ -83,7 +83,8 @@ mod view {
 
     pub async fn show(mut stage: Stage<Hockey>) {
         let mut smoother = Smoother::default();
-        while !stage.is_over() {
+        prevent_quit();
+        while !stage.is_over() && !is_quit_requested() {
             for (player, keys) in [[A, D, W, S], [Left, Right, Up, Down]].into_iter().enumerate() {
                 let [left, right, up, down] = keys.map(|key| i8::from(is_key_down(key)));
                 stage.hold(player, [right - left, down - up]);

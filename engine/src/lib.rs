@@ -1,4 +1,19 @@
-//! Truestep.
+//! A deterministic fixed-point engine. One step function runs under server-authoritative prediction,
+//! rollback and lockstep, and as a replay, with the same bits on every machine.
+//!
+//! Describe a game's state with the [`State`](trait@State) derive, and implement [`Simulation`].
+//! Then take as much of the rest as you need:
+//!
+//! | Module | Gives | Feature |
+//! |---|---|---|
+//! | [`collision`], [`state`] | shapes, sweeps and crowds; checksums, bytes and diffs | |
+//! | [`replay`], [`view`] | recording and verifying; frames, smoothing and playback | |
+//! | `session`, `net` | a peer with no I/O or clock, for any datagram transport | `net` |
+//! | `run` | matches and dedicated servers on UDP | `net` |
+//! | `netsim` | a seeded network in virtual time, with a referee | `net` |
+//! | `tools` | a whole command line | `tools`, or `replay-tools` for its replay commands |
+//!
+//! With no features it builds for `wasm32-unknown-unknown`. It names no renderer.
 
 // Lets the derive name this crate from inside it.
 extern crate self as truestep;

@@ -50,6 +50,21 @@ pub type Dump = serde_json::Value;
 /// assert_eq!(state::diff(&world, &moved)[0].to_string(), "rocks[id 7].position.x: 1.5 != 2.5");
 /// ```
 ///
+/// What differs between machines does not compile, and the error says what to use instead.
+///
+/// ```compile_fail,E0277
+/// #[derive(Clone, truestep::State)]
+/// struct World { speed: f32 }
+/// ```
+/// ```compile_fail,E0277
+/// #[derive(Clone, truestep::State)]
+/// struct World { count: usize }
+/// ```
+/// ```compile_fail,E0277
+/// #[derive(Clone, truestep::State)]
+/// struct World { scores: std::collections::HashMap<u8, u8> }
+/// ```
+///
 /// Once replays are stored, keep each field's name and type, each array's length and the order of
 /// each enum's variants. Add variants at the end.
 #[diagnostic::on_unimplemented(

@@ -60,6 +60,14 @@ impl<G: Simulation> Stage<G> {
         }
     }
 
+    /// See [`Match::tap`](crate::run::Match::tap). A replay ignores it.
+    #[cfg(feature = "net")]
+    pub fn tap(&self, player: usize, input: G::Input) {
+        if let Self::Live(game) = self {
+            game.tap(player, input);
+        }
+    }
+
     /// Whether the window should close: the match has ended, or the program was interrupted.
     pub fn is_over(&self) -> bool {
         match self {

@@ -57,6 +57,7 @@ enum Step {
 
 impl Menu {
     pub(super) fn new(shell: &Shell) -> Self {
+        tracing::debug!("showing the menu");
         let backdrop = World::REPLAYS
             .first()
             .and_then(|&(_, bytes)| Playback::from_bytes(bytes.into(), |_| false).ok());

@@ -45,6 +45,10 @@ fn name_of(frame: &Frame<World>, seat: Seat) -> String {
 impl Show {
     /// `room` is the invite to pass on, for a room on a server.
     pub(super) fn new(stage: Stage<World>, room: Option<Invite>) -> Self {
+        tracing::debug!(
+            "showing a {}",
+            if matches!(stage, Stage::Live(_)) { "match" } else { "replay" }
+        );
         Self {
             stage,
             frame: None,
