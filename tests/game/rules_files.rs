@@ -22,6 +22,7 @@ fn a_mistake_is_refused_with_its_line_and_the_fix() {
         ("speed = 6.25", "speed = 1e99", "`player.speed` must be from 0.5 to 40"),
         ("speed = 6.25", "speed = nan", "`player.speed` must be from 0.5 to 40"),
         ("speed = 6.25", "speed = \"6.25\"", "a decimal number, without quotes"),
+        ("health = 5", "health\u{a0}= 5", "no-break"),
         ("health = 9", "health = -9", "`enemy.health` must be from 1 to 30000"),
         ("health = 5", "health = 5.5", "a whole number"),
         ("look = \"mite\"", "look = \"might\"", "Use one of: lunger"),

@@ -133,7 +133,9 @@ pub fn clip<G: Simulation, R: Read>(
     let Cursor { mut reader, stepper, progress: Progress { mut tick, roster, .. } } = cursor;
     let mut writer = Writer::new(reader.header(), reader.rules());
     writer.segment(Opening::Start, tick, &stepper.state);
-    writer.roster(&roster);
+    if !roster.members().is_empty() {
+        writer.roster(&roster);
+    }
     while last.is_none_or(|last| tick < last) {
         let item = match (reader.next_item(), last) {
             (Ok(Some(item)), _) => item,

@@ -19,7 +19,16 @@ impl Rules {
         };
         read().map_err(|Misread(span, problem)| {
             let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-            format!("line {line}: {problem}")
+            // Text pasted from a web page brings these, and nobody can see them.
+            let is_odd_space = |it: char| it.is_whitespace() && !it.is_ascii();
+            let has_odd_space =
+                text.lines().nth(line - 1).is_some_and(|it| it.contains(is_odd_space));
+            let advice = if has_odd_space {
+                ". The line has a no-break or wide space: type a plain one"
+            } else {
+                ""
+            };
+            format!("line {line}: {problem}{advice}")
         })
     }
 
