@@ -7,7 +7,7 @@ set -euo pipefail
 rooms=$1 build=$(dirname "$0")/../../target/release
 home=$(mktemp -d)
 export XDG_CONFIG_HOME=$home XDG_DATA_HOME=$home
-trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$home"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$home"' EXIT
 
 taskset -c 0 "$build/holdout" serve --bind 127.0.0.1 --port 0 --metrics-port 0 \
     --max-rooms "$rooms" --max-rooms-per-address "$rooms" >"$home/log" 2>&1 &

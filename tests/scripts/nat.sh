@@ -9,7 +9,7 @@ program=$(realpath "$1")
 home=$(mktemp -d)
 export XDG_CONFIG_HOME=$home XDG_DATA_HOME=$home
 spaces=(server router1 guest1 router2 guest2)
-trap 'kill $(jobs -p) 2>/dev/null; for name in "${spaces[@]}"; do ip netns del "holdout$$-$name"; done; rm -rf "$home"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; for name in "${spaces[@]}"; do ip netns del "holdout$$-$name"; done; rm -rf "$home"' EXIT
 
 within() { ip netns exec "holdout$$-$1" "${@:2}"; }
 

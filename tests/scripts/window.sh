@@ -7,7 +7,7 @@ set -euo pipefail
 program=$(realpath "$1")
 home=$(mktemp -d)
 export XDG_CONFIG_HOME=$home XDG_DATA_HOME=$home
-trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$home"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$home"' EXIT
 
 # Waits until the log $1 has had the text $2 at least $3 times.
 expect() {
