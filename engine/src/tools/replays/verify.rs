@@ -107,6 +107,10 @@ fn collect(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 pub(super) fn run<G: Game>(paths: &[PathBuf], output: &Output) -> Result<Exit> {
+    if cfg!(target_family = "wasm") {
+        // Some WASI runtimes trap on the attempt to start a thread.
+        rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    }
     let (files, built_in) = (collect(paths)?, if paths.is_empty() { G::REPLAYS } else { &[] });
     let bar = progress_bar((files.len() + built_in.len()) as u64);
     let of_file = |path: &PathBuf| {

@@ -2,6 +2,7 @@
 
 use super::name_of;
 use crate::rules::{Arena, Event, Happening, Phase, Rules, TICK_RATE, Upgrade, Who, World, ticks};
+use crate::settings::Keys;
 use crate::view::Shell;
 use crate::view::art::{Canvas, Ink, Shape, palette};
 use crate::view::scene::{Scene, point};
@@ -124,9 +125,8 @@ impl Hud {
 
         let spot = size * vec2(0.5, 0.25);
         self.banner.take_if(|(.., at)| get_time() > *at + BANNER_SECONDS);
-        if let Some((title, detail, colour)) =
-            prompt(frame, own, &shell.settings.current.keys.ready.0)
-                .filter(|_| self.banner.is_none() || frame.state().paused_by.is_some())
+        if let Some((title, detail, colour)) = prompt(frame, own, &shell.settings.current.keys)
+            .filter(|_| self.banner.is_none() || frame.state().paused_by.is_some())
         {
             pen.announce(spot, &title, &detail, colour);
         } else if let Some((text, colour, at)) = &self.banner {
@@ -141,11 +141,7 @@ impl Hud {
 }
 
 /// What the player is waiting for, or is being waited for to do.
-fn prompt(
-    frame: &Frame<World>,
-    own: Option<Seat>,
-    ready_key: &str,
-) -> Option<(String, String, Color)> {
+fn prompt(frame: &Frame<World>, own: Option<Seat>, keys: &Keys) -> Option<(String, String, Color)> {
     let (world, rules) = (frame.state(), &*frame.rules);
     let (me, seconds_left) = (
         own.map(|seat| &world.players[seat.index()]),
@@ -169,10 +165,18 @@ fn prompt(
                 if me.is_ready {
                     "Waiting for the others".to_owned()
                 } else {
-                    format!("Press {ready_key} when you are ready")
+                    format!("Press {} when you are ready", keys.ready.0)
                 }
             });
             (format!("{ready}/{active} READY"), detail.unwrap_or_default(), palette::ACCENT)
+        }
+        (_, Phase::Countdown, Some(_)) if world.round == 0 => {
+            let Keys { up, left, down, right, fire, dash, .. } = keys;
+            let help = format!(
+                "Move: {} {} {} {}     Fire: {}     Dash: {}",
+                up.0, left.0, down.0, right.0, fire.0, dash.0
+            );
+            (seconds_left.max(1).to_string(), help, palette::ACCENT)
         }
         (_, Phase::Countdown, _) => {
             (seconds_left.max(1).to_string(), "Get ready".to_owned(), palette::ACCENT)
