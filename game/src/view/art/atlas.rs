@@ -144,6 +144,18 @@ impl Shape {
         }
     }
 
+    /// Four corners close around the shape, without its glow.
+    pub(super) fn hull(self) -> [Vec2; 4] {
+        let square = |half: f32| [[-half, -half], [half, -half], [half, half], [-half, half]];
+        match self {
+            Self::Mite => [[-0.35, -0.93], [1.38, 0.0], [-0.35, 0.93], [-1.08, 0.0]],
+            Self::Shard => [[-0.8, -0.7], [1.1, -0.08], [1.1, 0.08], [-0.8, 0.7]],
+            Self::Disc | Self::Splat | Self::Chevron => square(1.1),
+            _ => square(1.3),
+        }
+        .map(Vec2::from)
+    }
+
     /// Where the shape's middle is in the texture, and how far one radius reaches there.
     pub(super) fn place(self) -> (Vec2, f32) {
         let cell = vec2((self as usize % COLUMNS) as f32, (self as usize / COLUMNS) as f32);

@@ -9,9 +9,9 @@ attribute vec3 position;
 attribute vec2 texcoord;
 attribute vec4 color0;
 attribute vec4 normal;
-varying mediump vec3 place;
-varying mediump vec4 colour;
-varying mediump vec4 ink;
+varying vec3 place;
+varying vec4 colour;
+varying vec4 ink;
 uniform mat4 Model;
 uniform mat4 Projection;
 void main() {
@@ -23,7 +23,7 @@ void main() {
 
 /// `place.z` is pixels to a unit of stored distance; `ink` is rim, fill, glow and cover.
 const FRAGMENT_SHADER: &str = "#version 100
-precision mediump float;
+precision highp float;
 varying vec3 place;
 varying vec4 colour;
 varying vec4 ink;
@@ -133,13 +133,16 @@ impl Canvas {
     ) {
         let (centre, radii) = (self.origin + at * self.scale, radii * self.scale);
         // Software renderers pay for every pixel, lit or not.
-        let reach = if ink.glow > 0.0 { REACH - 0.05 } else { 1.3 };
-        let margin = radii.length() * reach;
+        let hull = if ink.glow > 0.0 {
+            CORNERS.map(|corner| corner * (REACH - 0.05))
+        } else {
+            shape.hull()
+        };
+        let margin = radii.length() * REACH;
         if centre.cmpgt(Vec2::splat(-margin)).all() && centre.cmplt(self.screen + margin).all() {
             let (turn, (middle, unit)) = (Vec2::from_angle(radians), shape.place());
-            let corners = CORNERS.map(|corner| {
-                (centre + turn.rotate(corner * radii * reach), middle + corner * reach * unit)
-            });
+            let corners =
+                hull.map(|corner| (centre + turn.rotate(corner * radii), middle + corner * unit));
             self.quad(corners, radii.min_element() * self.dpi * DEPTH, ink);
         }
     }

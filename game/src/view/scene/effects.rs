@@ -11,7 +11,7 @@ use truestep::Seat;
 use truestep::view::{Certainty, EventId, Notice};
 
 const MAX_PARTICLES: usize = 1500;
-const MAX_MARKS: usize = 300;
+const MAX_MARKS: usize = 160;
 const MARK_SECONDS: f32 = 25.0;
 const FLASH_SECONDS: f32 = 0.12;
 
@@ -164,7 +164,7 @@ impl Effects {
 
     fn explode(&mut self, source: Particle, who: Who) {
         let (size, pieces, trauma) = match who {
-            Who::Enemy(_, Look::Mite) => (0.5, 3, 0.0),
+            Who::Enemy(_, Look::Mite) => (0.4, 3, 0.0),
             Who::Enemy(_, Look::Boss) => (4.0, 120, 1.0),
             Who::Enemy(..) => (1.0, 12, 0.3),
             Who::Player(_) => (2.0, 40, 0.7),
@@ -199,6 +199,7 @@ impl Effects {
                 velocity: Vec2::from_angle(radians) * speed * gen_range(0.3, 1.0),
                 radians,
                 life: like.life * gen_range(0.6, 1.2),
+                ink: Ink { glow: 0.0, ..like.ink },
                 ..like
             });
         }
