@@ -3,6 +3,7 @@
 use crate::sim::Seat;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 const MAGIC: u16 = 1;
@@ -39,11 +40,17 @@ fn convert<T: DeserializeOwned>(twin: &impl Serialize) -> T {
 pub(super) struct LogSocket {
     players: usize,
     inbox: Arc<Mutex<Vec<(Seat, ggrs::Message)>>>,
+    is_deaf: Arc<AtomicBool>,
 }
 
 impl LogSocket {
     pub(super) fn new(players: usize) -> Self {
-        Self { players, inbox: Arc::default() }
+        Self { players, inbox: Arc::default(), is_deaf: Arc::default() }
+    }
+
+    /// Once the session runs, nothing that it sends needs an answer, or so even decoding.
+    pub(super) fn stop_listening(&self) {
+        self.is_deaf.store(true, Ordering::Relaxed);
     }
 
     /// Gives ggrs a seat's input for one frame, coded against that of the frame before.
@@ -73,7 +80,9 @@ impl LogSocket {
 
 impl ggrs::NonBlockingSocket<Seat> for LogSocket {
     fn send_to(&mut self, message: &ggrs::Message, seat: &Seat) {
-        if let (_, Body::SyncRequest(nonce)) = convert::<(u16, Body)>(message) {
+        if !self.is_deaf.load(Ordering::Relaxed)
+            && let (_, Body::SyncRequest(nonce)) = convert::<(u16, Body)>(message)
+        {
             self.post(*seat, &Body::SyncReply(nonce));
         }
     }
