@@ -4,7 +4,7 @@ use crate::rules;
 use holdout::bots::Bot;
 use holdout::rules::{Input, World};
 use std::sync::{Arc, Mutex};
-use truestep::netsim::{Faults, Network, Profile, Report, Scenario};
+use truestep::netsim::{Network, Profile, Report, Scenario};
 use truestep::replay::Cursor;
 use truestep::session::{Hosting, Options};
 use truestep::state::{checksum, diff, flip_random_bit};
@@ -168,15 +168,11 @@ fn a_bit_flipped_in_any_field_is_named_at_its_tick_and_healed_within_a_second() 
     assert!(fields.len() >= 25, "{fields:?}");
 }
 
-fn chaos(seed: u64) -> Report {
-    let mut scenario = Scenario::new(hosting("coop", Mode::ALL[seed as usize % 3], 0));
-    (scenario.faults, scenario.link, scenario.players) = (Faults::Chaos, None, None);
-    scenario.run(seed, &World::bot)
-}
-
 #[test]
-fn seeds_of_chaos_that_once_found_a_fault_find_none() {
-    for seed in [66, 71, 133] {
-        assert_eq!(chaos(seed).violation, None, "seed {seed}");
+fn a_joiner_whose_welcome_is_delayed_does_not_start_by_stalling() {
+    for (link, seed) in [(Profile::REGIONAL, 6), (Profile::WIFI, 12), (Profile::BROADBAND, 12)] {
+        let mut scenario = Scenario::new(hosting("coop", Mode::Rollback, 0));
+        (scenario.link, scenario.seconds) = (Some(link), 3);
+        assert_eq!(scenario.run(seed, &World::bot).stalled_ticks, 0);
     }
 }

@@ -24,6 +24,7 @@ use std::time::Duration;
 
 /// The most final ticks that one beat steps.
 const CATCH_UP_TICKS: u64 = 32;
+const MAX_ARREARS_TO_START: Duration = Duration::from_millis(250);
 /// Of the edits whose ticks are not final yet.
 const MAX_EDIT_BYTES: usize = 32 << 20;
 
@@ -229,7 +230,9 @@ impl<G: Simulation> Guest<G> {
             let reach = target.min(replica.log.complete_tick() + stance.horizon_ticks);
             let base = base.unwrap_or_default();
             let first = tick_at(base + stance.safe_lead + TICK).max(shown + 1);
+            // Seated before the log has caught up with the host, a joiner would only wait.
             if self.players.need_start(replica)
+                && self.arrears(replica) <= MAX_ARREARS_TO_START
                 && local.options.seated_from <= first + G::TICK_RATE.into()
             {
                 self.players.start_at(first.max(local.options.seated_from));
