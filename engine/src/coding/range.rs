@@ -32,9 +32,6 @@ impl Odds {
 
 /// Writes a value and returns it, or ignores it and returns the value read.
 pub(crate) trait Coder {
-    /// Whether it writes, so that what it returns is known without being built.
-    const WRITES: bool;
-
     /// A bit that is cheap when it is what `odds` has come to expect.
     fn bit(&mut self, odds: &mut Odds, bit: bool) -> bool;
 
@@ -95,8 +92,6 @@ impl Encoder {
 }
 
 impl Coder for Encoder {
-    const WRITES: bool = true;
-
     #[inline]
     fn bit(&mut self, odds: &mut Odds, bit: bool) -> bool {
         let split = odds.split(self.range);
@@ -140,8 +135,6 @@ impl<'a> Decoder<'a> {
 }
 
 impl Coder for Decoder<'_> {
-    const WRITES: bool = false;
-
     #[inline]
     fn bit(&mut self, odds: &mut Odds, _: bool) -> bool {
         let split = odds.split(self.range);

@@ -70,9 +70,7 @@ struct LaneReader<'a> {
 impl Source for LaneReader<'_> {
     #[inline]
     fn word<W: Word>(&mut self, key: Key) -> Result<W, DecodeError> {
-        // Unless the input has changed since it was stored, the first lane not taken is the one.
-        let lanes = self.layout.0.iter().zip(self.lanes).enumerate();
-        for (lane, (&shape, &value)) in lanes.skip(self.taken.trailing_ones() as usize) {
+        for (lane, (&shape, &value)) in self.layout.0.iter().zip(self.lanes).enumerate() {
             if shape == (key.0, W::BITS) && self.taken >> lane & 1 == 0 {
                 self.taken |= 1 << lane;
                 return Ok(W::truncate(value));
@@ -114,21 +112,21 @@ impl EntryCoder {
         self.last_lanes = Layout::flatten(&previous.input());
     }
 
-    pub(crate) fn code<I: State + Copy, C: Coder>(
+    pub(crate) fn code<I: State + Copy>(
         &mut self,
-        coder: &mut C,
+        coder: &mut impl Coder,
         entry: Entry<I>,
     ) -> Result<Entry<I>, DecodeError> {
         if !coder.bit(&mut self.same_kind, entry.kind() == self.last_kind) {
             self.last_kind = coder.short(entry.kind().into(), 2) as u8;
         }
         Entry::of_kind(self.last_kind, || {
-            let given = if C::WRITES { Layout::flatten(&entry.input()) } else { Lanes::new() };
+            let given = Layout::flatten(&entry.input());
             let lanes = self.models.iter_mut().zip(&mut self.last_lanes).zip(self.layout.widths());
             for (lane, ((model, last), bits)) in lanes.enumerate() {
                 *last = model.code(coder, *last, given.get(lane).copied().unwrap_or(0), bits);
             }
-            if C::WRITES { Ok(entry.input()) } else { self.layout.build(&self.last_lanes) }
+            self.layout.build(&self.last_lanes)
         })
     }
 }

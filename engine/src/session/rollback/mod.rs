@@ -91,7 +91,6 @@ impl<G: Simulation> Rollback<G> {
         while session.current_state() != SessionState::Running {
             session.poll_remote_clients();
         }
-        socket.stop_listening();
         for &seat in &seats {
             socket.feed(
                 seat,

@@ -3,7 +3,6 @@
 use crate::sim::Seat;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 const MAGIC: u16 = 1;
@@ -40,17 +39,11 @@ fn convert<T: DeserializeOwned>(twin: &impl Serialize) -> T {
 pub(super) struct LogSocket {
     players: usize,
     inbox: Arc<Mutex<Vec<(Seat, ggrs::Message)>>>,
-    is_deaf: Arc<AtomicBool>,
 }
 
 impl LogSocket {
     pub(super) fn new(players: usize) -> Self {
-        Self { players, inbox: Arc::default(), is_deaf: Arc::default() }
-    }
-
-    /// Once the session runs, nothing that it sends needs an answer, or so even decoding.
-    pub(super) fn stop_listening(&self) {
-        self.is_deaf.store(true, Ordering::Relaxed);
+        Self { players, inbox: Arc::default() }
     }
 
     /// Gives ggrs a seat's input for one frame, coded against that of the frame before.
@@ -80,9 +73,7 @@ impl LogSocket {
 
 impl ggrs::NonBlockingSocket<Seat> for LogSocket {
     fn send_to(&mut self, message: &ggrs::Message, seat: &Seat) {
-        if !self.is_deaf.load(Ordering::Relaxed)
-            && let (_, Body::SyncRequest(nonce)) = convert::<(u16, Body)>(message)
-        {
+        if let (_, Body::SyncRequest(nonce)) = convert::<(u16, Body)>(message) {
             self.post(*seat, &Body::SyncReply(nonce));
         }
     }
