@@ -236,7 +236,7 @@ impl Live {
 
 fn show_outage(context: &egui::Context, game: &Match<World>, waited: Duration) -> Option<Exit> {
     ui::panel(context, "Reconnecting", 480.0, |ui| {
-        ui.label(format!("The host has been silent for {} s. Your seat is held, and if the host is gone another player takes over.", waited.as_secs() + 1));
+        ui.label(format!("The host has been silent for {} s. Your seat is held while the game looks for it, or for a new host.", waited.as_secs() + 1));
         if waited >= OFFER_ALONE_AFTER
             && ui::wide_button(ui, "Continue alone, as a new match").clicked()
         {
