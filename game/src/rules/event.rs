@@ -2,6 +2,7 @@
 
 use super::{Look, Upgrade};
 use std::hash::{Hash, Hasher};
+use truestep::view::Notice;
 use truestep::{Angle, Seat, Vec2};
 
 /// Something to show or play.
@@ -13,6 +14,16 @@ pub struct Event {
     pub at: Vec2,
     /// Which way it was going, if any.
     pub heading: Angle,
+}
+
+impl Event {
+    /// Whether to announce it now. What settles a round waits until it is final.
+    pub fn is_due(notice: &Notice<Self>) -> bool {
+        match notice.event.what {
+            Happening::RoundCleared(_) | Happening::Finished { .. } => notice.is_final(),
+            _ => notice.is_new(),
+        }
+    }
 }
 
 impl Hash for Event {
@@ -73,11 +84,6 @@ pub enum Happening {
 }
 
 impl Happening {
-    /// Whether it settles a round, and so should be shown only once it is final.
-    pub fn is_verdict(self) -> bool {
-        matches!(self, Self::RoundCleared(_) | Self::Finished { .. })
-    }
-
     pub(super) fn at(self, at: Vec2, heading: Angle) -> Event {
         Event { what: self, at, heading }
     }

@@ -61,8 +61,6 @@ impl Shell {
         let mut result = None;
         egui_macroquad::cfg(ui::fit_to_window);
         egui_macroquad::ui(|context| {
-            // A second pass would see this frame's key presses again.
-            context.options_mut(|options| options.max_passes = std::num::NonZeroUsize::MIN);
             context.input_mut(|input| input.events.retain(|event| !is_shortcut_letter(event)));
             for event in context.input(|input| input.events.clone()) {
                 if let egui::Event::Text(typed) = event {

@@ -66,7 +66,7 @@ impl Sound {
         let mut mixer = lock(&self.mixer);
         if notice.certainty == Certainty::Cancelled {
             mixer.cancel(notice.id);
-        } else if if notice.event.what.is_verdict() { notice.is_final() } else { notice.is_new() } {
+        } else if Event::is_due(notice) {
             let offset = if notice.event.at == truestep::Vec2::ZERO {
                 Default::default()
             } else {

@@ -76,7 +76,7 @@ impl Hud {
     ) {
         let (what, rounds) = (notice.event.what, frame.rules.rounds.count);
         let (text, colour) = match what {
-            _ if !(if what.is_verdict() { notice.is_final() } else { notice.is_new() }) => return,
+            _ if !Event::is_due(notice) => return,
             Happening::Hit { victim: Who::Player(seat), .. } if Some(seat) == own => {
                 return self.hurt_at = Some(get_time());
             }

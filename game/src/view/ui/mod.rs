@@ -19,6 +19,8 @@ pub(super) fn apply_theme(context: &Context) {
     context.set_theme(egui::Theme::Dark);
     // Tab, Ctrl and + belong to the game.
     context.options_mut(|options| options.zoom_with_keyboard = false);
+    // A second pass would see a frame's key presses again.
+    context.options_mut(|options| options.max_passes = std::num::NonZeroUsize::MIN);
     context.style_mut(|style| {
         style.text_styles = [
             (TextStyle::Heading, FontId::monospace(26.0)),
