@@ -4,7 +4,7 @@ use crate::rules;
 use holdout::bots::Bot;
 use holdout::rules::{Input, World};
 use std::sync::{Arc, Mutex};
-use truestep::netsim::{Network, Profile, Report, Scenario};
+use truestep::netsim::{Faults, Network, Profile, Report, Scenario};
 use truestep::replay::Cursor;
 use truestep::session::{Hosting, Options};
 use truestep::state::{checksum, diff, flip_random_bit};
@@ -174,5 +174,16 @@ fn a_joiner_whose_welcome_is_delayed_does_not_start_by_stalling() {
         let mut scenario = Scenario::new(hosting("coop", Mode::Rollback, 0));
         (scenario.link, scenario.seconds) = (Some(link), 3);
         assert_eq!(scenario.run(seed, &World::bot).stalled_ticks, 0);
+    }
+}
+
+/// Each of these once left a guest waiting on a superseded host that had no majority.
+#[test]
+fn the_chaos_seeds_that_found_bugs_pass() {
+    for seed in [2531, 3064] {
+        let mut scenario =
+            Scenario::<World>::new(hosting("coop", Mode::ALL[seed as usize % 3], seed));
+        (scenario.faults, scenario.players, scenario.link) = (Faults::Chaos, None, None);
+        assert_eq!(scenario.run(seed, &World::bot).violation, None, "seed {seed}");
     }
 }

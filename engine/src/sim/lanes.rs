@@ -14,18 +14,18 @@ pub(crate) type Lanes = List<u64, MAX_LANES>;
 /// The key and width in bits of each number in an input. A replay stores it, so that its inputs
 /// still read after the game gains a button.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Layout(Vec<(u32, u32)>);
+pub(crate) struct Layout(List<(u32, u32), MAX_LANES>);
 
 impl Layout {
     pub(crate) fn of<I: State>() -> Self {
         let mut layout = Self::default();
         I::emit(std::iter::once(&I::zero()), Key::ROOT, &mut layout);
-        assert!(layout.is_valid(), "an input may hold at most {MAX_LANES} numbers");
+
         layout
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        self.0.len() <= MAX_LANES && self.0.iter().all(|(_, bits)| matches!(bits, 8 | 16 | 32 | 64))
+        self.0.iter().all(|(_, bits)| matches!(bits, 8 | 16 | 32 | 64))
     }
 
     /// The width in bits of each number.
@@ -50,7 +50,9 @@ impl Layout {
 
 impl Sink for Layout {
     fn words<W: Word>(&mut self, key: Key, words: impl Iterator<Item = W> + Clone) {
-        self.0.extend(words.map(|_| (key.0, W::BITS)));
+        for _ in words {
+            self.0.try_push((key.0, W::BITS)).expect("an input holds at most 32 numbers");
+        }
     }
 }
 
@@ -126,7 +128,12 @@ impl EntryCoder {
             for (lane, ((model, last), bits)) in lanes.enumerate() {
                 *last = model.code(coder, *last, given.get(lane).copied().unwrap_or(0), bits);
             }
-            self.layout.build(&self.last_lanes)
+            // A writer has the input already.
+            if given == self.last_lanes {
+                Ok(entry.input())
+            } else {
+                self.layout.build(&self.last_lanes)
+            }
         })
     }
 }

@@ -14,6 +14,8 @@ pub use check::Check;
 pub use controller::{Controller, RandomInputs, Turn};
 pub use entry::{Entries, Entry};
 pub use ids::{MAX_SEATS, Mode, PeerId, Seat, Tick};
+#[cfg(feature = "net")]
+pub(crate) use lanes::Lanes;
 pub(crate) use lanes::{EntryCoder, Layout};
 pub(crate) use outside::{Rejected, apply_edit, decode_rules, decode_state, printable};
 pub use roster::{Member, Name, NameError, Roster};

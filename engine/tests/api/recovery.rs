@@ -187,6 +187,21 @@ fn a_superseded_host_marks_the_fork_and_rejoins() {
 }
 
 #[test]
+fn a_guest_whose_later_host_dies_settles_for_the_earlier_one() {
+    in_every_mode(|mut network, nodes @ [old, _, _]| {
+        network.freeze(old, Duration::from_secs(14));
+        network.run_for_ms(13_000);
+        let successor = united(&network, &nodes[1..]).unwrap();
+        network.remove(successor);
+        // The old host's datagrams are stale, so it has no majority when it wakes.
+        network.blackout(old, Direction::Both, Duration::from_secs(3));
+        network.run_for_ms(9000);
+        assert_eq!(united(&network, &network.nodes()), Some(old));
+        finish(network);
+    });
+}
+
+#[test]
 fn a_dedicated_server_never_migrates() {
     for is_polite in [true, false] {
         let (mut network, mut hosting) = (Network::<Drift>::new(1), hosting(Mode::Server));

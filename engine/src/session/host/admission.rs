@@ -102,8 +102,9 @@ impl<G: Simulation> Host<G> {
             Some(_) if self.clients.iter().any(is_usurped) => Refusal::Replaced,
             // Of two hosts, the one with a majority goes on, and failing that the later one.
             Some(resume) => {
-                let prevails =
-                    resume.term <= replica.directory.term() || self.has_majority(now, replica);
+                let prevails = resume.is_stranded
+                    || resume.term <= replica.directory.term()
+                    || self.has_majority(now, replica);
                 return if prevails && !self.is_closing() {
                     Ok(())
                 } else {

@@ -76,8 +76,11 @@ impl<G: Simulation> Outlook<'_, G> {
                 Some(timeline.entries(tick).filter(|_| others.contains(&seat))?[seat.index()])
             });
         }
-        session.take_if(|session| !session.continues(final_tick, &others));
-        let session = session.get_or_insert_with(|| Rollback::new(final_tick, &last_final, others));
+        let known = others.iter().map(|&seat| self.log.frontier(seat)).min();
+        let depth_ticks = target.since(known.unwrap_or(target));
+        session.take_if(|session| !session.continues(final_tick, &others, depth_ticks));
+        let session = session
+            .get_or_insert_with(|| Rollback::new(final_tick, &last_final, others, depth_ticks));
         session.advance_to(target, self.log, |tick, guess| {
             self.plan(timeline, tick, |_, seat| guess(seat))
         });

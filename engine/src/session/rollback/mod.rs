@@ -11,7 +11,7 @@ pub use sync_test::{SyncFailure, sync_test};
 
 use super::clock::rollback_window_ticks;
 use super::replica::Log;
-use crate::sim::{Entries, Entry, Layout, MAX_SEATS, Seat, Simulation, Tick};
+use crate::sim::{Entries, Entry, Lanes, Layout, MAX_SEATS, Seat, Simulation, Tick};
 use crate::state::List;
 use ggrs::{GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -19,8 +19,10 @@ use socket::LogSocket;
 use std::marker::PhantomData;
 use std::time::Duration;
 
-/// ggrs counts frames in an `i32`, so a session is replaced long before that runs out.
-const MAX_SESSION_TICKS: u64 = 1 << 24;
+/// ggrs's work on each input grows with its window. So a session has one just wide enough, and is
+/// replaced when that is too narrow, or when it has lasted this long and a narrower might do.
+const MAX_SESSION_TICKS: u64 = 512;
+const SPARE_WINDOW_TICKS: u64 = 2;
 const NEVER: Duration = Duration::from_secs(1 << 32);
 
 /// States stay in our own ring, so ggrs saves nothing but the frame number.
@@ -58,13 +60,15 @@ impl<G: Simulation> PartialEq for GgrsEntry<G> {
 
 impl<G: Simulation> Serialize for GgrsEntry<G> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (self.0.kind(), &Layout::flatten(&self.0.input())[..]).serialize(serializer)
+        let lanes =
+            if let Entry::Input(input) = &self.0 { Layout::flatten(input) } else { Lanes::new() };
+        (self.0.kind(), lanes).serialize(serializer)
     }
 }
 
 impl<'de, G: Simulation> Deserialize<'de> for GgrsEntry<G> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (kind, lanes): (u8, Vec<u64>) = Deserialize::deserialize(deserializer)?;
+        let (kind, lanes): (u8, Lanes) = Deserialize::deserialize(deserializer)?;
         let entry = Entry::of_kind(kind, || Layout::of::<G::Input>().build(&lanes));
         entry.map(Self).map_err(serde::de::Error::custom)
     }
@@ -79,18 +83,28 @@ pub(super) struct Rollback<G: Simulation> {
     socket: LogSocket,
     /// The tick that frame 0 leads to. It is already final, and gives ggrs something to guess from.
     first_tick: Tick,
+    window_ticks: u64,
     seats: Seats,
     /// For each of them, the last entry given to ggrs and its tick.
     fed: Vec<(Tick, Entry<G::Input>)>,
 }
 
 impl<G: Simulation> Rollback<G> {
-    pub(super) fn new(final_tick: Tick, entries: &Entries<G>, seats: Seats) -> Self {
+    /// A session that can predict at least `depth_ticks` past the entries that it has.
+    pub(super) fn new(
+        final_tick: Tick,
+        entries: &Entries<G>,
+        seats: Seats,
+        depth_ticks: u64,
+    ) -> Self {
+        let window_ticks = (depth_ticks + SPARE_WINDOW_TICKS).min(rollback_window_ticks::<G>());
         let socket = LogSocket::new(seats.len() + 1);
-        let mut session = Self::build(&seats, socket.clone()).expect("the settings are valid");
+        let mut session =
+            Self::build(&seats, window_ticks, socket.clone()).expect("the settings are valid");
         while session.current_state() != SessionState::Running {
             session.poll_remote_clients();
         }
+        socket.stop_listening();
         for &seat in &seats {
             socket.feed(
                 seat,
@@ -100,14 +114,18 @@ impl<G: Simulation> Rollback<G> {
             );
         }
         let fed = seats.iter().map(|seat| (final_tick, entries[seat.index()])).collect();
-        Self { session, socket, first_tick: final_tick, seats, fed }
+        Self { session, socket, first_tick: final_tick, window_ticks, seats, fed }
     }
 
-    fn build(seats: &[Seat], socket: LogSocket) -> Result<P2PSession<Config<G>>, ggrs::GgrsError> {
+    fn build(
+        seats: &[Seat],
+        window_ticks: u64,
+        socket: LogSocket,
+    ) -> Result<P2PSession<Config<G>>, ggrs::GgrsError> {
         let mut builder = SessionBuilder::new()
             .with_num_players(seats.len() + 1)?
             // It counts the last confirmed frame as part of its window.
-            .with_max_prediction_window(rollback_window_ticks::<G>() as usize + 1)
+            .with_max_prediction_window(window_ticks as usize + 1)
             .with_disconnect_timeout(NEVER)
             .with_disconnect_notify_delay(NEVER)
             .add_player(PlayerType::Local, seats.len())?;
@@ -123,8 +141,9 @@ impl<G: Simulation> Rollback<G> {
     }
 
     /// Whether the session is for these seats, has kept up with the final ticks, and may go on.
-    pub(super) fn continues(&self, final_tick: Tick, seats: &Seats) -> bool {
+    pub(super) fn continues(&self, final_tick: Tick, seats: &Seats, depth_ticks: u64) -> bool {
         self.seats == *seats
+            && depth_ticks.min(rollback_window_ticks::<G>()) <= self.window_ticks
             && self.next_tick() > final_tick
             && final_tick.since(self.first_tick) < MAX_SESSION_TICKS
     }

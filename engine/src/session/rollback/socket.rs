@@ -3,7 +3,7 @@
 use crate::sim::Seat;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 const MAGIC: u16 = 1;
 
@@ -38,22 +38,38 @@ fn convert<T: DeserializeOwned>(twin: &impl Serialize) -> T {
 #[derive(Clone)]
 pub(super) struct LogSocket {
     players: usize,
-    inbox: Arc<Mutex<Vec<(Seat, ggrs::Message)>>>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    inbox: Vec<(Seat, ggrs::Message)>,
+    is_deaf: bool,
 }
 
 impl LogSocket {
     pub(super) fn new(players: usize) -> Self {
-        Self { players, inbox: Arc::default() }
+        Self { players, shared: Arc::default() }
+    }
+
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Once the session runs, nothing that it sends needs an answer.
+    pub(super) fn stop_listening(&self) {
+        self.shared().is_deaf = true;
     }
 
     /// Gives ggrs a seat's input for one frame, coded against that of the frame before.
     pub(super) fn feed<I: Serialize>(&self, seat: Seat, frame: i32, previous: &I, input: &I) {
-        let (previous, input) = (encode(previous), encode(input));
-        let mut delta = (input.len() as u16).to_le_bytes().to_vec();
+        let mut delta = encode(&(0_u16, input));
+        let (length, bytes) = delta.split_at_mut(2);
+        length.copy_from_slice(&(bytes.len() as u16).to_le_bytes());
         // Before frame 0 it assumes zeros.
-        delta.extend(
-            input.iter().zip(previous).map(|(new, old)| if frame == 0 { *new } else { new ^ old }),
-        );
+        if frame > 0 {
+            bytes.iter_mut().zip(encode(previous)).for_each(|(new, old)| *new ^= old);
+        }
         let (statuses, bytes) = (vec![(false, -1); self.players], bitfield_rle::encode(delta));
         // Acknowledging everything keeps it from giving up on a peer that never does.
         let ack_frame = i32::MAX;
@@ -64,21 +80,20 @@ impl LogSocket {
     }
 
     fn post(&self, seat: Seat, body: &Body) {
-        self.inbox
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((seat, convert(&(MAGIC, body))));
+        self.shared().inbox.push((seat, convert(&(MAGIC, body))));
     }
 }
 
 impl ggrs::NonBlockingSocket<Seat> for LogSocket {
     fn send_to(&mut self, message: &ggrs::Message, seat: &Seat) {
-        if let (_, Body::SyncRequest(nonce)) = convert::<(u16, Body)>(message) {
+        if !self.shared().is_deaf
+            && let (_, Body::SyncRequest(nonce)) = convert::<(u16, Body)>(message)
+        {
             self.post(*seat, &Body::SyncReply(nonce));
         }
     }
 
     fn receive_all_messages(&mut self) -> Vec<(Seat, ggrs::Message)> {
-        std::mem::take(&mut self.inbox.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.shared().inbox)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::net::{Datagram, DialError, Dialer, Fingerprint, Link, Versions, encode};
 use crate::session::local::Local;
-use crate::session::replica::Replica;
+
 use crate::session::snapshot::SnapshotReceiver;
 use crate::session::wire::{Claim, Farewell, Offence, Request, Resume, Talk, ToGuest, Welcome};
 use crate::session::{Destination, Refusal, SessionError};
@@ -59,11 +59,11 @@ impl Call {
     pub(super) fn update<G: Simulation>(
         &mut self,
         now: Duration,
-        (replica, is_hosting): (Option<&Replica<G>>, bool),
+        resume: Option<Resume>,
         local: &mut Local<G>,
     ) -> Result<(), SessionError> {
         if matches!(self.line, Line::Idle { until } if now >= until) {
-            self.line = Line::Dialing(Box::new(self.dial(now, replica, is_hosting, local)));
+            self.line = Line::Dialing(Box::new(self.dial(now, resume, local)));
         }
         let result = match &mut self.line {
             Line::Idle { .. } => Ok(()),
@@ -80,14 +80,9 @@ impl Call {
     fn dial<G: Simulation>(
         &self,
         now: Duration,
-        replica: Option<&Replica<G>>,
-        is_hosting: bool,
+        resume: Option<Resume>,
         local: &Local<G>,
     ) -> Dialer {
-        let resume = replica.map(|replica| {
-            let Claim { term, final_tick } = replica.claim();
-            Resume { match_id: replica.charter.match_id, term, final_tick, is_hosting }
-        });
         let Destination { addresses, code, fingerprint, room } = self.destination.clone();
         let request = Request {
             room,

@@ -7,6 +7,7 @@ pub(super) use call::Answer;
 
 use super::local::Local;
 use super::replica::Replica;
+use super::wire::Resume;
 use super::{Destination, Refusal, SessionError};
 use crate::net::{Arrival, Datagram, Fingerprint, Kind};
 use crate::sim::Simulation;
@@ -15,6 +16,8 @@ use election::Election;
 use std::time::Duration;
 
 const BEAT: Duration = Duration::from_millis(20);
+/// An election that has a majority is over by then.
+const STRANDED_AFTER: Duration = Duration::from_secs(4);
 
 /// How a search ends.
 pub(super) enum Found {
@@ -127,8 +130,15 @@ impl Search {
         {
             return Some(Found::Victory(guests));
         }
+        let resume = replica.map(|replica| Resume {
+            match_id: replica.charter.match_id,
+            term: replica.directory.term(),
+            final_tick: replica.final_tick(),
+            is_hosting: self.is_hosting,
+            is_stranded: !self.is_hosting && now >= self.started + STRANDED_AFTER,
+        });
         self.calls.iter_mut().find_map(|call| {
-            let error = call.update(now, (replica, self.is_hosting), local).err()?;
+            let error = call.update(now, resume, local).err()?;
             is_fatal(&error, call, replica).then_some(Found::Nothing(error))
         })
     }

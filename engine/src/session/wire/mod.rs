@@ -44,6 +44,8 @@ pub(crate) struct Resume {
     pub(super) final_tick: Tick,
     /// Whether it is itself a host, looking for one that has replaced it.
     pub(super) is_hosting: bool,
+    /// Whether it has looked for so long that a host of an earlier term will do.
+    pub(super) is_stranded: bool,
 }
 
 /// What holds for a whole match, whoever hosts it.

@@ -1,14 +1,15 @@
 //! A state apart from its type: the form in which it is stored, sent and delta-coded.
 
+mod delta;
+
 use super::layout::{Key, Sink, Source, Word};
 use super::{DecodeError, State};
-use crate::coding::{Coder, Decoder, Differences, Encoder, Magnitudes, Odds};
+use crate::coding::{Decoder, Encoder};
 use crate::math::Rng;
 use std::collections::BTreeMap;
 
 /// The most numbers that a decoded state may hold.
 pub const MAX_VALUES: usize = 4 << 20;
-const MAX_COLUMNS: u64 = 1 << 16;
 
 /// The columns of a state that are not all zero.
 ///
@@ -106,48 +107,6 @@ impl Image {
     fn values(&self, key: Key) -> &[u64] {
         self.position(key).map_or(&[], |index| &self.columns[index].values)
     }
-
-    /// ```text
-    /// count of new columns, then each one's key (32 bits) and width (2 bits)
-    /// for each old column, then each new one:
-    ///     changed?  length  each value against the old one, or else against the row above
-    /// ```
-    fn code(
-        &self,
-        coder: &mut impl Coder,
-        baseline: &Self,
-        mut values_left: usize,
-    ) -> Result<Self, DecodeError> {
-        let mut added = self.columns.iter().filter(|new| baseline.position(new.key).is_none());
-        let added_count = Magnitudes::default().code(coder, added.clone().count() as u64, 32);
-        if added_count > MAX_COLUMNS && values_left <= MAX_VALUES {
-            return Err(DecodeError::TooLarge);
-        }
-        let mut shapes: Vec<_> = baseline.columns.iter().map(|old| (old.key, old.bits)).collect();
-        for _ in 0..added_count {
-            let (key, bits) = added.next().map_or((0, 8), |new| (new.key.0, new.bits));
-            let key = Key(coder.raw(key.into(), 32) as u32);
-            shapes.push((key, 8 << coder.short(bits.ilog2() - 3, 2)));
-        }
-
-        let (mut changed, mut lengths) = (Odds::default(), Differences::default());
-        let mut image = Self::default();
-        for (key, bits) in shapes {
-            let (old, new) = (baseline.values(key), self.values(key));
-            let changed = coder.bit(&mut changed, old != new);
-            let mut length = old.len();
-            if changed {
-                length = lengths.code(coder, length as u64, new.len() as u64, 32) as usize;
-            }
-            values_left = values_left.checked_sub(length).ok_or(DecodeError::TooLarge)?;
-            let values =
-                if changed { code_values(coder, old, new, length, bits) } else { old.to_vec() };
-            if values.iter().any(|&value| value != 0) {
-                image.columns.push(Values { key, bits, values });
-            }
-        }
-        if image.sort() { Ok(image) } else { Err(DecodeError::Malformed) }
-    }
 }
 
 /// Flips one bit of one number that is part of `state`, such that `accept` holds for the result.
@@ -167,22 +126,6 @@ pub fn flip_random_bit<S: State>(state: &mut S, rng: &mut Rng, accept: impl Fn(&
     if let Some(flipped) = (0..100).find_map(|_| attempt()) {
         *state = flipped;
     }
-}
-
-fn code_values(
-    coder: &mut impl Coder,
-    old: &[u64],
-    new: &[u64],
-    length: usize,
-    bits: u32,
-) -> Vec<u64> {
-    let (mut model, mut above) = (Differences::default(), 0);
-    let code = |row: usize| {
-        let predicted = old.get(row).copied().unwrap_or(above);
-        above = model.code(coder, predicted, new.get(row).copied().unwrap_or(0), bits);
-        above
-    };
-    (0..length).map(code).collect()
 }
 
 impl Sink for Image {
