@@ -32,6 +32,7 @@ pub mod run;
 pub mod session;
 mod sim;
 pub mod state;
+mod sync;
 #[cfg(feature = "replay-tools")]
 pub mod tools;
 pub mod view;

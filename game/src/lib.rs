@@ -10,6 +10,7 @@ mod cli;
 pub mod rules;
 #[cfg(feature = "net")]
 mod settings;
+mod text;
 #[cfg(feature = "window")]
 mod view;
 

@@ -1,6 +1,7 @@
 //! What the game remembers of its user, in `settings.toml`.
 
 use crate::rules::World;
+use crate::text::line_at;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Read};
@@ -142,11 +143,7 @@ impl Store {
         };
         let parse = |text: String| {
             toml::from_str::<Settings>(&text).map_err(|error| {
-                let line = 1 + text
-                    .bytes()
-                    .take(error.span().map_or(0, |span| span.start))
-                    .filter(|&byte| byte == b'\n')
-                    .count();
+                let line = line_at(&text, error.span().unwrap_or_default().start);
                 format!("line {line}: {}", error.message().replace(char::is_control, "?"))
             })
         };

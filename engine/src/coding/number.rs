@@ -23,7 +23,7 @@ impl Magnitudes {
         if coder.bit(&mut self.zero, value == 0) { 0 } else { self.positive(coder, value, bits) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn positive(&mut self, coder: &mut impl Coder, value: u64, bits: u32) -> u64 {
         let top = (value | 1).ilog2();
         let node = (0..bits.ilog2()).rev().fold(1, |node, level| {
@@ -47,7 +47,7 @@ pub(crate) struct Differences {
 
 impl Differences {
     /// Codes a value of `bits` (8, 16, 32 or 64), by the shorter way round from `predicted`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn code(
         &mut self,
         coder: &mut impl Coder,

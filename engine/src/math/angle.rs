@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use std::ops::{Add, AddAssign, Neg, Sub, SubAssign};
 
 /// An angle in 65,536ths of a turn, from +x toward +y. It wraps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, crate::State)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Angle(pub u16);
 

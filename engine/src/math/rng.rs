@@ -1,11 +1,13 @@
 //! The random generator that lives in the state.
 
 use super::{Angle, Fx};
+use bytemuck::{Pod, Zeroable};
 
 /// SplitMix64. Replays depend on its exact output, so it is spelled out here and never changes.
 ///
 /// It is not for secrets: every player holds it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, crate::State)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Rng(u64);
 
 /// SplitMix64's finaliser: a one-to-one scramble of 64 bits.

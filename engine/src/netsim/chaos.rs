@@ -3,7 +3,7 @@
 use super::{Direction, Faults, Network, Node, Profile, Report, Scenario, Violation};
 use crate::math::Rng;
 use crate::session::{Hosting, Options, Status};
-use crate::sim::{Controller, Entry, Simulation, Turn};
+use crate::sim::{Controller, Entry, Name, Simulation, Turn};
 use crate::state::flip_random_bit;
 use crate::view::Certainty;
 use std::collections::BTreeMap;
@@ -101,7 +101,7 @@ impl<'a, G: Simulation> Director<'a, G> {
     }
 
     fn newcomer(&self) -> Options {
-        let name = format!("Bot {}", self.people.len() + 1).parse().unwrap_or_default();
+        let name = Name::of_bot(self.people.len() + 1);
         Options {
             input_delay_ticks: self.scenario.input_delay_ticks,
             record: self.scenario.record,

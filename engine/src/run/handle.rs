@@ -2,7 +2,7 @@
 
 use super::recording::Recording;
 use super::runner::{Board, Runner, Shared, Written};
-use super::{Record, Setup, StartError, lock, socket};
+use super::{Record, Setup, StartError, socket};
 use crate::net::{DEFAULT_PORT, Invite};
 use crate::netsim::{Line, Profile};
 use crate::session::{
@@ -11,6 +11,7 @@ use crate::session::{
 };
 use crate::sim::{PeerId, Seat, Simulation, Tick};
 use crate::state::{Checksum, State};
+use crate::sync::lock;
 use crate::view::{Frame, NetworkStats, Notice};
 use mio::{Interest, Poll, Token, Waker};
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};

@@ -22,7 +22,6 @@ pub use setup::Setup;
 use crate::session::SessionError;
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Why a match or a server could not start.
 #[derive(Debug, thiserror::Error)]
@@ -59,9 +58,4 @@ pub enum StartError {
     /// The session refused its settings.
     #[error(transparent)]
     Session(#[from] SessionError),
-}
-
-/// A panic on another thread leaves nothing here half-written that a reader could trip on.
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

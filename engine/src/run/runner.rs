@@ -1,11 +1,12 @@
 //! The thread that drives one session from a socket and the clock.
 
 use super::recording::Recording;
-use super::{lock, report, socket};
+use super::{report, socket};
 use crate::netsim::Line;
 use crate::session::{Session, Status};
 use crate::sim::{Controller, Simulation, Turn};
 use crate::state::State;
+use crate::sync::lock;
 use crate::view::{Frame, Notice};
 use mio::net::UdpSocket;
 use mio::{Events, Poll, Waker};

@@ -83,6 +83,7 @@ impl Options {
 /// What a host in server mode sends to keep its guests right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tools", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum Snapshots {
     /// Inputs and checksums, and state only to a guest that disagrees
     #[default]

@@ -17,6 +17,19 @@ impl Name {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// The name with a number after it, shortened to make room.
+    #[must_use]
+    pub fn numbered(&self, number: usize) -> Self {
+        let suffix = format!(" {number}");
+        Self(self.0.chars().take(Self::MAX_CHARS - suffix.len()).chain(suffix.chars()).collect())
+    }
+
+    /// What the engine calls its bots, counted from 1.
+    #[cfg(feature = "net")]
+    pub(crate) fn of_bot(number: usize) -> Self {
+        Self("Bot".to_owned()).numbered(number)
+    }
 }
 
 impl Default for Name {

@@ -1,8 +1,8 @@
-//! Plain numbers as state: each is one column.
+//! Numbers as state: each is one column.
 
-use super::layout::{Key, Sink, Source};
+use super::layout::{Key, Sink, Source, object};
 use super::{DecodeError, Dump, State};
-use crate::math::Fx;
+use crate::math::{Angle, Fx, Rng, Vec2};
 
 macro_rules! numbers {
     ($($number:ty as $word:ty),*; $dump:expr) => {$(
@@ -30,6 +30,27 @@ numbers!(u8 as u8, u16 as u16, u32 as u32, u64 as u64; Dump::from);
 numbers!(i8 as u8, i16 as u16, i32 as u32, i64 as u64; Dump::from);
 // The shortest decimal that reads back as the same bits.
 numbers!(Fx as u32; |value: Fx| value.to_string().parse().unwrap_or_default());
+numbers!(Angle as u16; |angle: Angle| angle.0.into());
+numbers!(Rng as u64; |rng| bytemuck::cast::<Rng, u64>(rng).into());
+
+const AXES: [u32; 2] = [Key::name("x"), Key::name("y")];
+
+impl State for Vec2 {
+    fn dump(&self) -> Dump {
+        object([("x", self.x.dump()), ("y", self.y.dump())])
+    }
+
+    #[inline]
+    fn emit<'a>(values: impl Iterator<Item = &'a Self> + Clone, key: Key, sink: &mut impl Sink) {
+        Fx::emit(values.clone().map(|value| &value.x), key.child(AXES[0]), sink);
+        Fx::emit(values.map(|value| &value.y), key.child(AXES[1]), sink);
+    }
+
+    #[inline]
+    fn read(key: Key, source: &mut impl Source) -> Result<Self, DecodeError> {
+        Ok(Self::new(Fx::read(key.child(AXES[0]), source)?, Fx::read(key.child(AXES[1]), source)?))
+    }
+}
 
 impl State for bool {
     fn dump(&self) -> Dump {

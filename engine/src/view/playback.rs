@@ -3,9 +3,10 @@
 use super::{Certainty, EventId, Frame, NetworkStats, Notice};
 use crate::replay::{Bookmark, Cursor, Header, ReplayError};
 use crate::sim::{Entry, Simulation, Tick};
+use crate::sync::lock;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 
 /// When there are this many keyframes every second one is dropped, so memory is bounded.
@@ -50,10 +51,6 @@ pub struct Playback<G: Simulation> {
     is_at_end: bool,
     notices: Vec<Notice<G::Event>>,
     next_event: u64,
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<G: Simulation> Playback<G> {

@@ -76,8 +76,8 @@ impl World {
 
     /// How many players are ready, and how many are waited for.
     pub fn readiness(&self) -> (usize, usize) {
-        let active = self.players.iter().filter(|player| player.is_active());
-        (active.clone().filter(|player| player.is_ready).count(), active.count())
+        let ready = self.players.iter().filter(|player| player.is_active() && player.is_ready);
+        (ready.count(), self.headcount().into())
     }
 
     /// Starts afresh, keeping only who is here and who is ready.

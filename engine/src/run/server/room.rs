@@ -2,10 +2,11 @@
 
 use super::{Commons, ServerSetup};
 use crate::net::{Arrival, ConnectionId, Datagram};
+use crate::run::Record;
 use crate::run::recording::Recording;
-use crate::run::{Record, lock};
 use crate::session::{Attendee, Hosting, Options, Refusal, Session, SessionError};
-use crate::sim::{Controller, Simulation, Turn};
+use crate::sim::{Controller, Name, Simulation, Turn};
+use crate::sync::lock;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
@@ -63,8 +64,7 @@ pub(super) fn open_session<G: Simulation>(
     hosting: Hosting<G>,
     now: Duration,
 ) -> Result<Session<G>, SessionError> {
-    let bots = (1..=setup.bots.map_or(0, |(count, _)| count))
-        .map(|number| format!("Bot {number}").parse().unwrap_or_default());
+    let bots = (1..=setup.bots.map_or(0, |(count, _)| count)).map(Name::of_bot);
     let (identity, messages, record) =
         (setup.identity.clone(), setup.messages.clone(), setup.record != Record::Off);
     let options =

@@ -85,8 +85,8 @@ pub(super) struct Rollback<G: Simulation> {
     first_tick: Tick,
     window_ticks: u64,
     seats: Seats,
-    /// For each of them, the last entry given to ggrs and its tick.
-    fed: Vec<(Tick, Entry<G::Input>)>,
+    /// For each of them, the tick and the bytes of the last entry given to ggrs.
+    fed: Vec<(Tick, Vec<u8>)>,
 }
 
 impl<G: Simulation> Rollback<G> {
@@ -105,15 +105,12 @@ impl<G: Simulation> Rollback<G> {
             session.poll_remote_clients();
         }
         socket.stop_listening();
-        for &seat in &seats {
-            socket.feed(
-                seat,
-                0,
-                &GgrsEntry::<G>::default(),
-                &GgrsEntry::<G>(entries[seat.index()]),
-            );
-        }
-        let fed = seats.iter().map(|seat| (final_tick, entries[seat.index()])).collect();
+        let feed_first = |&seat: &Seat| {
+            let mut bytes = Vec::new();
+            socket.feed(seat, 0, &mut bytes, &GgrsEntry::<G>(entries[seat.index()]));
+            (final_tick, bytes)
+        };
+        let fed = seats.iter().map(feed_first).collect();
         Self { session, socket, first_tick: final_tick, window_ticks, seats, fed }
     }
 
@@ -165,8 +162,7 @@ impl<G: Simulation> Rollback<G> {
                 {
                     *fed_tick += 1;
                     let frame = fed_tick.since(self.first_tick) as i32;
-                    self.socket.feed(seat, frame, &GgrsEntry::<G>(*last), &GgrsEntry::<G>(entry));
-                    *last = entry;
+                    self.socket.feed(seat, frame, last, &GgrsEntry::<G>(entry));
                 }
             }
             self.session

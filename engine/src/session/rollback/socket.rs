@@ -1,9 +1,10 @@
 //! The socket in which ggrs's protocol ends.
 
 use crate::sim::Seat;
+use crate::sync::lock;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 const MAGIC: u16 = 1;
 
@@ -28,7 +29,10 @@ enum Body {
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
-    bincode::serialize(value).expect("writing to memory succeeds")
+    // Not `bincode::serialize`, which goes through the value twice.
+    let mut bytes = Vec::with_capacity(128);
+    bincode::serialize_into(&mut bytes, value).expect("writing to memory succeeds");
+    bytes
 }
 
 fn convert<T: DeserializeOwned>(twin: &impl Serialize) -> T {
@@ -52,24 +56,23 @@ impl LogSocket {
         Self { players, shared: Arc::default() }
     }
 
-    fn shared(&self) -> MutexGuard<'_, Shared> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Once the session runs, nothing that it sends needs an answer.
     pub(super) fn stop_listening(&self) {
-        self.shared().is_deaf = true;
+        lock(&self.shared).is_deaf = true;
     }
 
-    /// Gives ggrs a seat's input for one frame, coded against that of the frame before.
-    pub(super) fn feed<I: Serialize>(&self, seat: Seat, frame: i32, previous: &I, input: &I) {
-        let mut delta = encode(&(0_u16, input));
-        let (length, bytes) = delta.split_at_mut(2);
-        length.copy_from_slice(&(bytes.len() as u16).to_le_bytes());
-        // Before frame 0 it assumes zeros.
-        if frame > 0 {
-            bytes.iter_mut().zip(encode(previous)).for_each(|(new, old)| *new ^= old);
-        }
+    /// Gives ggrs a seat's input for one frame, coded against `previous`, the bytes of the one before.
+    pub(super) fn feed(
+        &self,
+        seat: Seat,
+        frame: i32,
+        previous: &mut Vec<u8>,
+        input: &impl Serialize,
+    ) {
+        let input = encode(input);
+        let mut delta = [&(input.len() as u16).to_le_bytes(), &input[..]].concat();
+        delta[2..].iter_mut().zip(&*previous).for_each(|(new, old)| *new ^= old);
+        *previous = input;
         let (statuses, bytes) = (vec![(false, -1); self.players], bitfield_rle::encode(delta));
         // Acknowledging everything keeps it from giving up on a peer that never does.
         let ack_frame = i32::MAX;
@@ -80,13 +83,13 @@ impl LogSocket {
     }
 
     fn post(&self, seat: Seat, body: &Body) {
-        self.shared().inbox.push((seat, convert(&(MAGIC, body))));
+        lock(&self.shared).inbox.push((seat, convert(&(MAGIC, body))));
     }
 }
 
 impl ggrs::NonBlockingSocket<Seat> for LogSocket {
     fn send_to(&mut self, message: &ggrs::Message, seat: &Seat) {
-        if !self.shared().is_deaf
+        if !lock(&self.shared).is_deaf
             && let (_, Body::SyncRequest(nonce)) = convert::<(u16, Body)>(message)
         {
             self.post(*seat, &Body::SyncReply(nonce));
@@ -94,6 +97,6 @@ impl ggrs::NonBlockingSocket<Seat> for LogSocket {
     }
 
     fn receive_all_messages(&mut self) -> Vec<(Seat, ggrs::Message)> {
-        std::mem::take(&mut self.shared().inbox)
+        std::mem::take(&mut lock(&self.shared).inbox)
     }
 }

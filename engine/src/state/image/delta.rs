@@ -85,7 +85,7 @@ impl Image {
 }
 
 impl<C: Coder> Delta<'_, C> {
-    /// Codes each value against its origin's, or if it has none, against the last that had none.
+    /// Codes each value against its origin's, or if it has none, against the last row to be added.
     fn column(
         &mut self,
         old: &[u64],
@@ -118,8 +118,8 @@ impl<C: Coder> Delta<'_, C> {
             }
         }
 
-        let (mut continued, mut fresh, mut last_fresh) =
-            (Differences::default(), Differences::default(), 0);
+        let (mut continued, mut fresh) = (Differences::default(), Differences::default());
+        let mut last_fresh = old.last().copied().unwrap_or(0);
         let code = |(row, origin): (usize, &Option<u32>)| {
             let value = new.get(row).copied().unwrap_or(0);
             let Some(origin) = origin.map(|origin| origin as usize) else {

@@ -24,13 +24,12 @@ pub fn setup<G: Game>(people: &[Name], bots: usize) -> Setup<G> {
     let mut setup = Setup::for_user();
     setup.options.messages = G::messages();
     people.iter().for_each(|name| setup.add_player(name.clone()));
-    (1..=bots).for_each(|number| setup.add_bot(numbered("Bot", number), G::bot(random_seed())));
+    add_bots(&mut setup, (1..=bots).map(Name::of_bot));
     setup
 }
 
-fn numbered(name: &str, number: usize) -> Name {
-    let name: String = name.chars().take(Name::MAX_CHARS - 2).collect();
-    format!("{name} {number}").parse().unwrap_or_default()
+fn add_bots<G: Game>(setup: &mut Setup<G>, names: impl IntoIterator<Item = Name>) {
+    names.into_iter().for_each(|name| setup.add_bot(name, G::bot(random_seed())));
 }
 
 /// The command that joins a match, and what else its host should know.
@@ -54,15 +53,12 @@ impl Local {
             G::LOCAL_PLAYERS
         );
         let name = self.name.clone().unwrap_or_else(G::player_name);
-        let others = (2..=self.local_players).map(|number| numbered(name.as_str(), number));
+        let others = (2..=self.local_players).map(|number| name.numbered(number));
         let names: Vec<Name> =
             [name.clone()].into_iter().chain(others).filter(|_| !self.spectate).collect();
         let mut setup = setup::<G>(if self.headless { &[] } else { &names }, 0);
-        let bots = names
-            .into_iter()
-            .filter(|_| self.headless)
-            .chain((1..=self.bots).map(|number| numbered("Bot", number)));
-        bots.for_each(|name| setup.add_bot(name, G::bot(random_seed())));
+        let stand_ins = names.into_iter().filter(|_| self.headless);
+        add_bots(&mut setup, stand_ins.chain((1..=self.bots).map(Name::of_bot)));
         if self.spectate {
             setup.add_spectator(name);
         }

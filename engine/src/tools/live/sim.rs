@@ -163,9 +163,11 @@ pub(super) fn sync_test<G: Game>(played: &Played, seconds: u64, output: &Output)
     let problem = session::sync_test::<G>(&hosting.rules, hosting.seed, ticks, &mut controller)
         .err()
         .map(|failure| failure.to_string());
-    let text = problem
-        .clone()
-        .unwrap_or_else(|| format!("All {ticks} ticks came out the same after every rollback."));
+    let unwatched =
+        if cfg!(debug_assertions) { "" } else { " Only a debug build watches for saturation." };
+    let text = problem.clone().unwrap_or_else(|| {
+        format!("All {ticks} ticks came out the same after every rollback.{unwatched}")
+    });
     output.finish(text, json!({ "ticks": ticks, "problem": problem }));
     Ok(if problem.is_some() { Exit::Found } else { Exit::Done })
 }

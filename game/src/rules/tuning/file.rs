@@ -2,6 +2,7 @@
 
 use super::Rules;
 use super::schema::{Misread, Refusal, Setting, Value, plain};
+use crate::text::line_at;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -18,7 +19,7 @@ impl Rules {
             Ok(rules)
         };
         read().map_err(|Misread(span, problem)| {
-            let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+            let line = line_at(text, span.start);
             // Text pasted from a web page brings these, and nobody can see them.
             let is_odd_space = |it: char| it.is_whitespace() && !it.is_ascii();
             let has_odd_space =
