@@ -21,6 +21,8 @@ impl Game for World {
     const REPLAYS: &[(&str, &[u8])] = replays!(
         "coop-server",
         "coop-server-windows",
+        "coop-server-gap",
+        "coop-server-fork",
         "coop-rollback",
         "coop-lockstep",
         "horde-server",

@@ -209,6 +209,16 @@ mod tests {
     }
 
     #[test]
+    fn every_key_that_a_release_has_written_still_reads() {
+        let (_folder, path) = stored(include_str!("../../tests/game/stored/settings.toml"));
+        let (Store { current, .. }, problem) = Store::at(path);
+        assert_eq!(
+            (problem, current.mode, current.keys.dash.0.as_str()),
+            (None, Mode::Lockstep, "MouseRight")
+        );
+    }
+
+    #[test]
     fn a_damaged_file_is_reported_and_kept() {
         for (text, cause) in [
             ("name = \"Ada\"\nshaek = true", "line 2: unknown field"),

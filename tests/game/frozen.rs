@@ -1,8 +1,9 @@
-//! The replays in `replays/`, which every build must reproduce.
+//! What users have stored: the replays in `replays/`, and the rules files in `stored/`.
+//! Neither is ever changed.
 
 use holdout::rules::{Happening, Upgrade, Who, World};
 use std::collections::BTreeSet;
-use truestep::replay::{Cursor, Outcome, verify};
+use truestep::replay::{Cursor, Ending, Item, Opening, Outcome, Reader, Writer, verify};
 use truestep::session::sync_test;
 use truestep::tools::Game;
 use truestep::{Mode, Turn};
@@ -44,11 +45,34 @@ fn they_verify_are_all_built_in_and_cover_every_rule_set_mode_enemy_and_upgrade(
 }
 
 #[test]
+fn they_hold_every_kind_of_record() {
+    let (mut gaps, mut edits, mut forks) = (0, 0, 0);
+    for &(_, bytes) in World::REPLAYS {
+        let mut reader = Reader::<World, _>::new(bytes).unwrap();
+        while let Some(item) = reader.next_item().unwrap() {
+            gaps += u32::from(matches!(item, Item::Segment { opening: Opening::Gap, .. }));
+            edits += u32::from(matches!(item, Item::Tick(tick) if tick.edit.is_some()));
+        }
+        forks += u32::from(matches!(reader.ending(), Some(Ending::Forked(_))));
+    }
+    assert!(gaps > 0 && edits > 0 && forks > 0);
+}
+
+#[test]
+fn stored_rules_files_mean_what_they_did_when_the_replays_were_recorded() {
+    for &(_, bytes) in World::REPLAYS {
+        let reader = Reader::<World, _>::new(bytes).unwrap();
+        let path = format!("tests/game/stored/{}.toml", reader.header().title);
+        assert_eq!(crate::rules(&path), *reader.rules(), "{path}");
+    }
+}
+
+#[test]
 fn a_changed_rule_would_be_noticed() {
-    let mut reader = truestep::replay::Reader::<World, _>::new(World::REPLAYS[0].1).unwrap();
+    let mut reader = Reader::<World, _>::new(World::REPLAYS[0].1).unwrap();
     let mut rules = reader.rules().clone();
     rules.player.speed += truestep::fx!(0.001);
-    let mut writer = truestep::replay::Writer::new(reader.header(), &rules);
+    let mut writer = Writer::new(reader.header(), &rules);
     std::iter::from_fn(|| reader.next_item().unwrap()).for_each(|item| writer.item(&item));
     assert!(matches!(
         verify::<World>(&writer.take_bytes()[..]).unwrap().outcome,

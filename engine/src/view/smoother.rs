@@ -21,9 +21,16 @@ pub struct Smoother<G, K> {
     pub transition_distance: f32,
     /// Something that moves farther than this in one tick jumps. The default is 4.
     pub teleport_distance: f32,
-    /// The newest state at the last call, and the time of that call.
-    seen: Option<(Tick, Arc<G>, f64)>,
+    seen: Option<Seen<G, K>>,
     springs: HashMap<K, Spring>,
+}
+
+/// The newest state at the last call.
+struct Seen<G, K> {
+    tick: Tick,
+    state: Arc<G>,
+    things: Vec<(K, Vec2)>,
+    seconds: f64,
 }
 
 #[derive(Default)]
@@ -79,19 +86,22 @@ impl<G: Simulation, K: Copy + Eq + Hash> Smoother<G, K> {
     ///
     /// `things` lists a state's things, each with an id and a position. The result follows the
     /// order that it gives for [`Frame::state`].
-    pub fn place<I>(&mut self, frame: &Frame<G>, things: impl Fn(&G) -> I) -> Vec<[f32; 2]>
+    pub fn place<'a, I>(
+        &mut self,
+        frame: &'a Frame<G>,
+        things: impl Fn(&'a G) -> I,
+    ) -> Vec<[f32; 2]>
     where
         I: IntoIterator<Item = (K, Vec2)>,
     {
-        let list = |state: &G| things(state).into_iter().collect::<Vec<_>>();
-        if let Some((tick, shown, seconds)) = self.seen.take() {
-            let elapsed = (frame.seconds() - seconds).abs() as f32;
+        let list = |state| things(state).into_iter().collect::<Vec<_>>();
+        if let Some(seen) = self.seen.take() {
+            let elapsed = (frame.seconds() - seen.seconds).abs() as f32;
             self.springs.retain(|_, spring| spring.relax(elapsed));
-            if let Some(revised) = frame.at(tick).filter(|revised| !Arc::ptr_eq(revised, &shown)) {
-                self.absorb(&list(&shown), &list(revised));
+            if let Some(revised) = frame.at(seen.tick).filter(|it| !Arc::ptr_eq(it, &seen.state)) {
+                self.absorb(&seen.things, &list(revised));
             }
         }
-        self.seen = frame.at(frame.tick).map(|state| (frame.tick, state.clone(), frame.seconds()));
 
         let blend = frame.present();
         let (from, to) = (list(blend.from), list(frame.state()));
@@ -101,7 +111,11 @@ impl<G: Simulation, K: Copy + Eq + Hash> Smoother<G, K> {
             let [dx, dy] = self.springs.get(&id).map_or([0.0; 2], |spring| spring.offset);
             [x + dx, y + dy]
         };
-        to.iter().zip(matched(&to, &from)).map(place).collect()
+        let places = to.iter().zip(matched(&to, &from)).map(place).collect();
+        let (tick, seconds) = (frame.tick, frame.seconds());
+        self.seen =
+            frame.at(tick).map(|state| Seen { tick, state: state.clone(), things: to, seconds });
+        places
     }
 
     fn absorb(&mut self, shown: &[(K, Vec2)], revised: &[(K, Vec2)]) {

@@ -71,6 +71,19 @@ proptest! {
     }
 
     #[test]
+    fn a_delta_survives_any_shuffling_of_rows(seed: u64, removals: Vec<prop::sample::Index>, junk: Vec<u8>) {
+        let (old, mut new) = (zoo(seed), zoo(seed));
+        for (place, id) in removals.iter().zip(60..).take(old.enemies.len()) {
+            let beast = new.enemies.swap_remove(place.index(new.enemies.len()));
+            _ = id % 3 == 0 && new.enemies.push(Beast { id, ..beast });
+        }
+        let (baseline, image) = (Image::of(&old), Image::of(&new));
+        prop_assert_eq!(Image::from_delta(&baseline, &image.to_delta(&baseline)), Ok(image));
+        let decoded = Image::from_delta(&baseline, &junk).and_then(|image| image.to_state::<Zoo>());
+        prop_assert!(decoded.map_or(true, |zoo| zoo.enemies.len() <= 64));
+    }
+
+    #[test]
     fn any_flipped_bit_changes_the_checksum_and_is_named(seed: u64) {
         let (original, mut flipped) = (zoo(seed), zoo(seed));
         flip_random_bit(&mut flipped, &mut Rng::new(seed), |_| true);
@@ -105,4 +118,29 @@ fn rows_of_zeros_count_and_a_table_has_a_limit() {
     let sums = [(); 4].map(|()| (checksum(&table), table.push(Beast::zero())));
     assert!(sums.windows(2).all(|pair| pair[0].0 != pair[1].0) && !sums[3].1);
     assert_eq!(Image::of(&table).to_state::<Table<Beast, 2>>().err(), Some(DecodeError::TooLarge));
+}
+
+#[derive(Clone, Copy, State)]
+#[state(row)]
+struct Dart {
+    id: u32,
+    position: Vec2,
+    stride: Vec2,
+}
+
+#[test]
+fn rows_that_change_places_or_fly_straight_cost_next_to_nothing() {
+    let (mut darts, mut rng) = (Table::<Dart, 1000>::default(), Rng::new(1));
+    for id in 1..=1000 {
+        let [position, stride] = [(); 2].map(|()| rng.angle().direction());
+        darts.push(Dart { id, position, stride });
+    }
+    let old = Image::of(&darts);
+    darts.retain(|dart| {
+        dart.position += dart.stride * 7;
+        dart.id % 20 != 0
+    });
+    let delta = Image::of(&darts).to_delta(&old);
+    assert_eq!(Image::from_delta(&old, &delta), Ok(Image::of(&darts)));
+    assert!(delta.len() < 100, "{} bytes", delta.len());
 }

@@ -1,8 +1,8 @@
 //! The window. It reads frames and writes inputs, and is the game's only place for floats.
 //!
 //! ```text
-//! menu ─► stage ─► scene ─► art          what is on screen
-//!           └────► controls, sound, ui   what it is made with
+//! stage ─► menu ─► scene ─► art                   what is on screen
+//!   └───────┴────► shell ─► controls, sound, ui   what it is made with
 //! ```
 #![expect(
     clippy::disallowed_types,

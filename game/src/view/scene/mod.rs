@@ -89,13 +89,7 @@ impl Scene {
         floor::draw_floor(canvas, &arena);
         self.effects.draw_marks(canvas);
         let enemies = self.enemies.place(frame, |world| {
-            world
-                .enemies
-                .id
-                .iter()
-                .copied()
-                .zip(world.enemies.position.iter().copied())
-                .collect::<Vec<_>>()
+            world.enemies.id.iter().copied().zip(world.enemies.position.iter().copied())
         });
         enemies::draw(canvas, frame, &enemies, &self.effects);
         floor::draw_walls(canvas, &arena);
@@ -109,9 +103,9 @@ impl Scene {
     }
 
     fn draw_bullets(&mut self, canvas: &mut Canvas, frame: &Frame<World>, owners: &[[f32; 2]]) {
-        let places = self.bullets.place(frame, |world| {
-            world.bullets.iter().map(|bullet| (bullet.id, bullet.position)).collect::<Vec<_>>()
-        });
+        let places = self
+            .bullets
+            .place(frame, |world| world.bullets.iter().map(|bullet| (bullet.id, bullet.position)));
         for (bullet, place) in frame.state().bullets.iter().zip(places) {
             let (place, stride, radius) =
                 (Vec2::from(place), point(bullet.stride), bullet.radius.to_f32().max(0.08));

@@ -1,13 +1,13 @@
 //! Taking part in a match: input, pausing, the invite, results and a lost connection.
 
 use super::feed::Feed;
-use super::hud::Pen;
+
 use super::{Exit, name_of, network, scores};
 use crate::rules::{Input, World};
 use crate::view::Shell;
 use crate::view::art::{Ink, Shape, palette};
 use crate::view::menu::{Options, open_replay};
-use crate::view::ui::{self, egui};
+use crate::view::ui::{self, Pen, egui};
 use macroquad::prelude::*;
 use std::time::Duration;
 use truestep::Seat;

@@ -5,6 +5,7 @@ mod hud;
 mod live;
 mod network;
 mod scores;
+mod top_bar;
 mod viewer;
 
 use super::Shell;

@@ -1,9 +1,8 @@
 //! The connection indicator, and the figures behind it on F3.
 
-use super::hud::Pen;
 use crate::rules::World;
 use crate::view::art::{Canvas, Ink, palette};
-use crate::view::ui::{self, egui};
+use crate::view::ui::{self, Pen, egui};
 use egui::{Align2, FontId};
 use macroquad::prelude::*;
 use truestep::view::{Frame, NetworkStats};

@@ -1,9 +1,11 @@
 //! The interface's theme, and the widgets that its screens share.
 
 mod glyphs;
+mod pen;
 
 pub(super) use egui_macroquad::egui;
 pub(super) use glyphs::Glyphs;
+pub(super) use pen::Pen;
 
 use super::art::palette;
 use egui::{Align2, Color32, Context, FontId, Response, RichText, Stroke, TextStyle, Ui};

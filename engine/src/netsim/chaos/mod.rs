@@ -1,20 +1,20 @@
-//! Playing a scenario: what its people do and what befalls them, and then the demand to converge.
+//! Playing a scenario: starting its people, letting time pass, and tallying what they measured.
 
-use super::{Direction, Faults, Network, Node, Profile, Report, Scenario, Violation};
+mod convergence;
+mod faults;
+
+use super::{Faults, Network, Node, Profile, Report, Scenario, Violation};
 use crate::math::Rng;
 use crate::session::{Hosting, Options, Status};
-use crate::sim::{Controller, Entry, Name, Simulation, Turn};
-use crate::state::flip_random_bit;
+use crate::sim::{Controller, Name, Simulation, Turn};
+
 use crate::view::Certainty;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 const STEP_MS: u64 = 100;
-/// Longer than a link's timeout, so that some outages cost the link.
-const LONGEST_OUTAGE_MS: u32 = 15_000;
 /// How long people go without a host before they continue alone.
 const PATIENCE: Duration = Duration::from_secs(6);
-const CONVERGENCE_MS: u64 = 30_000;
 
 pub(super) struct Director<'a, G: Simulation> {
     scenario: &'a Scenario<G>,
@@ -138,61 +138,6 @@ impl<'a, G: Simulation> Director<'a, G> {
         choices[self.rng.below(choices.len() as u32) as usize].clone()
     }
 
-    fn strike(&mut self) {
-        let (is_chaos, host) = (self.scenario.faults == Faults::Chaos, self.host());
-        let kind = self.rng.below(if is_chaos { 12 } else { 5 });
-        if kind < 3 {
-            let options = self
-                .waiting
-                .pop()
-                .or_else(|| (self.people.len() < self.players).then(|| self.newcomer()));
-            return options.into_iter().for_each(|options| self.join(options));
-        }
-        // The host gets more than its share, and a dedicated one is spared what would end the match.
-        let mut victims: Vec<Node> =
-            self.people.keys().copied().filter(|&node| Some(node) != host).collect();
-        let has_heirs = victims.iter().any(|&node| self.network.session(node).peer().is_some());
-        let may_lose_host = has_heirs && !self.scenario.hosting.is_dedicated;
-        victims.extend(
-            host.filter(|_| is_chaos && may_lose_host)
-                .into_iter()
-                .cycle()
-                .take(victims.len().div_ceil(3)),
-        );
-        if victims.is_empty() || (host.is_none() && kind < 7) {
-            return;
-        }
-        let victim = self.pick(&victims);
-        let longest_ms = self.pick(&[500, 3000, LONGEST_OUTAGE_MS]);
-        let outage = Duration::from_millis(self.rng.below(longest_ms).into());
-        tracing::debug!(at = ?self.network.now(), ?victim, kind, ?outage, "fault");
-        match kind {
-            3 | 4 => self.network.act(victim, |session, now| session.leave(now)),
-            5 | 6 => {
-                let options = self.remove(victim);
-                self.waiting.extend(options);
-            }
-            7 => self.network.freeze(victim, outage),
-            8 | 9 => {
-                let direction = self.pick(&[Direction::Up, Direction::Down, Direction::Both]);
-                self.network.blackout(victim, direction, outage);
-            }
-            10 => self.network.move_address(victim),
-            _ => self.corrupt(victim),
-        }
-        self.healed_at = self.healed_at.max(self.network.now() + outage);
-    }
-
-    fn corrupt(&mut self, victim: Node) {
-        let (mut rng, session) = (Rng::new(self.rng.next_u64()), self.network.session(victim));
-        if session.peer().is_some() && !session.is_host() {
-            let rules = self.network.frame(victim).rules;
-            self.network.corrupt(victim, move |state| {
-                flip_random_bit(state, &mut rng, |it| it.validate(&rules).is_ok())
-            });
-        }
-    }
-
     fn remove(&mut self, node: Node) -> Option<Options> {
         self.tally(node);
         self.network.remove(node);
@@ -247,91 +192,5 @@ impl<'a, G: Simulation> Director<'a, G> {
             .host()
             .and_then(|host| self.network.session(host).last_final())
             .unwrap_or_default();
-    }
-
-    /// With the network healed, everyone who can must end up playing under one host.
-    fn converge(&mut self) -> Result<(), String> {
-        let measured = self.report.clone();
-        self.wait(self.healed_at.saturating_sub(self.network.now()).as_millis() as u64);
-        let mut result = self.await_unity();
-        if result.is_err() && self.help_the_stranded() {
-            result = self.await_unity();
-        }
-        self.report = measured;
-        result
-    }
-
-    fn await_unity(&mut self) -> Result<(), String> {
-        let mut result = Ok(());
-        for _ in 0..CONVERGENCE_MS / STEP_MS {
-            let before = self.host().and_then(|host| self.network.session(host).last_final());
-            self.wait(STEP_MS);
-            result = self.unity().and_then(|host| {
-                (self.network.session(host).last_final() != before)
-                    .then_some(())
-                    .ok_or("the match stands still".to_owned())
-            });
-            if result.is_ok() || self.people.is_empty() {
-                return Ok(());
-            }
-        }
-        result
-    }
-
-    /// The host, if everyone is playing under it and agrees with it.
-    fn unity(&self) -> Result<Node, String> {
-        let host = self.host().ok_or("nobody hosts")?;
-        let truth = self.network.frame(host);
-        for &node in self.people.keys() {
-            let (session, status) = (self.network.session(node), self.network.status(node));
-            if status != Status::Playing
-                || session.lineage() != self.network.session(host).lineage()
-            {
-                return Err(format!("{node:?} is {status:?}, and not with the host {host:?}"));
-            }
-            let frame = self.network.frame(node);
-            let is_current = truth.final_tick.since(frame.final_tick) < u64::from(G::TICK_RATE);
-            let is_heard = frame
-                .seats
-                .iter()
-                .all(|seat| matches!(truth.entries[seat.index()], Entry::Input(_)));
-            if !(is_current && is_heard && self.network.referee.agrees(node)) {
-                return Err(format!("{node:?} is behind, away or in disagreement"));
-            }
-        }
-        Ok(host)
-    }
-
-    /// Does what people would, for those whom the engine does not promise to bring back: a minority
-    /// with no host continues alone, and whoever lacks the host's address asks for an invite.
-    fn help_the_stranded(&mut self) -> bool {
-        let orphans: Vec<Node> = self.network.nodes();
-        let is_hostless = self.host().is_none();
-        if is_hostless {
-            let could_win = |&candidate: &Node| {
-                let address = self.network.destination(candidate).addresses[0];
-                let voters = orphans.iter().map(|&node| self.network.session(node));
-                self.network.session(candidate).could_be_elected_by(address, voters)
-            };
-            if orphans.iter().any(could_win) {
-                return false;
-            }
-            orphans
-                .iter()
-                .any(|&node| self.network.act(node, |session, now| session.continue_alone(now)));
-        }
-        let Some(host) = self.host() else { return false };
-        let (address, lineage) =
-            (self.network.destination(host).addresses[0], self.network.session(host).lineage());
-        let is_stranded = |node: &Node| {
-            let session = self.network.session(*node);
-            (session.lineage() != lineage || self.network.status(*node) != Status::Playing)
-                && (is_hostless || !session.is_calling(address))
-        };
-        let stranded: Vec<Node> = orphans.into_iter().filter(is_stranded).collect();
-        for &node in &stranded {
-            self.remove(node).into_iter().for_each(|options| self.join(options));
-        }
-        is_hostless || !stranded.is_empty()
     }
 }
