@@ -146,3 +146,12 @@ fn every_command_has_an_example_and_a_completion() {
         assert!(completions.contains(&format!("holdout,{command})")), "{command}");
     }
 }
+
+#[test]
+fn a_seed_also_seeds_the_bots() {
+    let user = User::new();
+    for name in ["a", "b"] {
+        user.json(&format!("play --headless --bots 2 --seed 1 --seconds 1 --record {name}.replay"));
+    }
+    assert_eq!(user.json("diff a.replay b.replay")["same"], true);
+}

@@ -30,7 +30,8 @@ struct Input {
     y: i8,
 }
 
-#[derive(Clone, State)]
+#[derive(Clone, State, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Rules {
     /// In metres a second.
     speed: Fx,
@@ -81,11 +82,11 @@ impl Simulation for Coins {
 }
 
 impl Game for Coins {
-    const RULE_SETS: &[(&str, &str)] = &[("normal", "6"), ("fast", "11.5")];
+    const RULE_SETS: &[(&str, &str)] = &[("normal", "speed = 6"), ("fast", "speed = 11.5")];
     const LOCAL_PLAYERS: usize = 2;
 
     fn parse_rules(text: &str) -> Result<Rules, String> {
-        Ok(Rules { speed: text.parse().map_err(|error| format!("the speed: {error}"))? })
+        toml::from_str(text).map_err(|error| error.to_string())
     }
 }
 

@@ -19,6 +19,15 @@ pub async fn show(mut stage: Stage<Coins>) {
         for notice in stage.take_notices().iter().filter(|notice| notice.is_final()) {
             news = format!("Player {} has {}", notice.event.seat.0 + 1, notice.event.score);
         }
+        if let Stage::Replay(playback) = &mut stage {
+            playback.paused ^= is_key_pressed(Space);
+            if is_key_pressed(Left) {
+                playback.seek(playback.tick() - 250);
+            }
+            if is_key_pressed(Right) {
+                playback.seek(playback.tick() + 250);
+            }
+        }
         clear_background(BLACK);
         if let Some(frame) = stage.frame() {
             let scale = (screen_width() / 17.0).min(screen_height() / 11.0);

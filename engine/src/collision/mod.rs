@@ -12,5 +12,5 @@ mod sweep;
 pub use crowd::Crowd;
 pub use grid::Grid;
 pub use shape::{Aabb, Circle};
-pub use slide::slide;
+pub use slide::{Slid, slide, slide_box};
 pub use sweep::{Hit, Sweep};

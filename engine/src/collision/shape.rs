@@ -85,6 +85,12 @@ impl Aabb {
         Self { min: self.min - Vec2::splat(margin), max: self.max + Vec2::splat(margin) }
     }
 
+    /// The same box in another place.
+    #[inline]
+    pub fn moved(self, by: Vec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
     /// Whether the point is inside or on the edge.
     #[inline]
     pub fn contains(self, point: Vec2) -> bool {

@@ -43,3 +43,56 @@ fn stride_along(mut body: Circle, motion: Vec2, walls: &[Aabb]) -> Vec2 {
     }
     body.centre
 }
+
+/// How a box got on in [`slide_box`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Slid {
+    /// How far it moved.
+    pub motion: Vec2,
+    /// On each axis, 1 or -1 against the motion if a wall cut that short, and otherwise 0.
+    pub normal: Vec2,
+}
+
+/// Moves a box along x and then along y, each as far as the `walls` let it.
+///
+/// It never passes through a wall, and ends exactly flush with one that stops it. A wall that it
+/// overlaps already does not stop it.
+///
+/// ```
+/// use truestep::collision::{Aabb, slide_box};
+/// use truestep::{Fx, vec2};
+/// let floor = Aabb::spanning(vec2!(-9, -1), vec2!(9, 0));
+/// let hero = Aabb::around(vec2!(0, 3), vec2!(0.5, 1));
+/// let slid = slide_box(hero, vec2!(1, -50), [floor]);
+/// assert_eq!(slid.motion, vec2!(1, -2));
+/// let is_grounded = slid.normal.y > Fx::ZERO;
+/// assert!(is_grounded);
+/// ```
+pub fn slide_box<W>(body: Aabb, motion: Vec2, walls: W) -> Slid
+where
+    W: IntoIterator<Item = Aabb, IntoIter: Clone>,
+{
+    let turned =
+        |Aabb { min, max }| Aabb { min: Vec2::new(min.y, min.x), max: Vec2::new(max.y, max.x) };
+    let walls = walls.into_iter();
+    let x = room_along_x(body, motion.x, walls.clone());
+    let y = room_along_x(turned(body.moved(Vec2::new(x, Fx::ZERO))), motion.y, walls.map(turned));
+    Slid {
+        motion: Vec2::new(x, y),
+        normal: Vec2::new((x - motion.x).signum(), (y - motion.y).signum()),
+    }
+}
+
+fn room_along_x(body: Aabb, wanted: Fx, walls: impl Iterator<Item = Aabb>) -> Fx {
+    let level = walls.filter(|wall| wall.min.y < body.max.y && body.min.y < wall.max.y);
+    level.fold(wanted, |allowed, wall| {
+        if wall.min.x >= body.max.x && allowed > Fx::ZERO {
+            allowed.min(wall.min.x - body.max.x)
+        } else if wall.max.x <= body.min.x {
+            allowed.max(wall.max.x - body.min.x)
+        } else {
+            allowed
+        }
+    })
+}

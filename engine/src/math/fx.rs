@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use fixed::types::{I16F16, I32F32};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
-use std::{cell::Cell, fmt, str::FromStr};
+use std::{cell::Cell, fmt, panic::Location, str::FromStr};
 
 /// A number between -32,767.99998 and 32,767.99998, in steps of 1/65,536.
 ///
@@ -33,12 +33,13 @@ macro_rules! fx {
 
 const ONE_BITS: i64 = 1 << 16;
 
-thread_local!(static SATURATIONS: Cell<u64> = const { Cell::new(0) });
+thread_local!(static SATURATED_AT: Cell<Option<&'static Location<'static>>> = const { Cell::new(None) });
 
-/// How many results on this thread have hit a limit. It counts only with debug assertions.
+/// Where a result on this thread first hit a limit since the last call. Only a build with debug
+/// assertions watches.
 #[cfg(feature = "net")]
-pub(crate) fn saturations() -> u64 {
-    SATURATIONS.get()
+pub(crate) fn take_saturation() -> Option<&'static Location<'static>> {
+    SATURATED_AT.take()
 }
 
 impl Fx {
@@ -90,6 +91,7 @@ impl Fx {
 
     /// `numerator / denominator`, where neither needs to fit in an `Fx`.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn ratio(numerator: i32, denominator: i32) -> Self {
         Self::from_bits(numerator) / Self::from_bits(denominator)
     }
@@ -139,12 +141,14 @@ impl Fx {
 
     /// `self * numerator / denominator`, rounded once.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn mul_div(self, numerator: Self, denominator: Self) -> Self {
         Self::quotient(self.wide_mul(numerator).to_bits(), denominator.to_bits())
     }
 
     /// The value `share` of the way from `self` to `target`.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn lerp(self, target: Self, share: Self) -> Self {
         self + (target - self) * share
     }
@@ -158,14 +162,16 @@ impl Fx {
 
     /// The result of an operation, with `fixed`'s one value below `MIN` raised to it.
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     fn watched(self) -> Self {
         if cfg!(debug_assertions) && self.abs() == Self::MAX {
-            SATURATIONS.set(SATURATIONS.get() + 1);
+            SATURATED_AT.set(SATURATED_AT.get().or(Some(Location::caller())));
         }
         self.max(Self::MIN)
     }
 
     #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
     fn quotient(dividend: i64, divisor: i32) -> Self {
         let limit = dividend.signum() * i64::MAX;
         Self::saturating_from_bits(dividend.checked_div(divisor.into()).unwrap_or(limit)).watched()
@@ -232,6 +238,7 @@ macro_rules! operator {
         impl $op<$right> for $left {
             type Output = Self;
             #[inline]
+            #[cfg_attr(debug_assertions, track_caller)]
             fn $method(self, $b: $right) -> Self {
                 let $a = self;
                 $body
@@ -239,6 +246,7 @@ macro_rules! operator {
         }
         impl $assign<$right> for $left {
             #[inline]
+            #[cfg_attr(debug_assertions, track_caller)]
             fn $assign_method(&mut self, other: $right) {
                 *self = $op::$method(*self, other);
             }

@@ -7,12 +7,13 @@ mod angle;
 mod dispatch;
 mod fx;
 mod rng;
+mod serial;
 mod vec2;
 
 pub use angle::Angle;
 pub use dispatch::vectorized;
 #[cfg(feature = "net")]
-pub(crate) use fx::saturations;
+pub(crate) use fx::take_saturation;
 pub use fx::{Fx, ParseFxError, Wide};
 pub use rng::Rng;
 pub(crate) use rng::mix;

@@ -4,6 +4,7 @@ use super::{Cursor, Header, ReplayError};
 use crate::sim::{Check, Simulation, Tick};
 use crate::state::{Checksum, checksum};
 use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// What [`verify`] found.
 #[derive(Debug)]
@@ -29,6 +30,8 @@ pub enum Outcome {
     Ok,
     /// This build computes something else than the host did, first at this tick.
     Diverged(Tick),
+    /// This build's step panics in this tick.
+    Panicked(Tick),
     /// Every tick agreed, up to where the file could not be read on.
     Stopped(ReplayError),
 }
@@ -39,10 +42,11 @@ pub fn verify<G: Simulation>(source: impl Read) -> Result<Verdict, ReplayError> 
     let first_tick = cursor.tick();
     let mut good = (first_tick, checksum(cursor.state()));
     let outcome = loop {
-        match cursor.advance() {
-            Ok(Some(_)) => {}
-            Ok(None) => break Outcome::Ok,
-            Err(error) => break Outcome::Stopped(error),
+        match catch_unwind(AssertUnwindSafe(|| cursor.advance().map(|events| events.is_some()))) {
+            Ok(Ok(true)) => {}
+            Ok(Ok(false)) => break Outcome::Ok,
+            Ok(Err(error)) => break Outcome::Stopped(error),
+            Err(_) => break Outcome::Panicked(cursor.tick()),
         }
         let (tick, sum) = (cursor.tick(), checksum(cursor.state()));
         if cursor

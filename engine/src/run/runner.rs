@@ -3,7 +3,7 @@
 use super::recording::Recording;
 use super::{report, socket};
 use crate::netsim::Line;
-use crate::session::{Session, Status};
+use crate::session::{Session, SessionError, Status};
 use crate::sim::{Controller, Simulation, Turn};
 use crate::state::State;
 use crate::sync::lock;
@@ -12,6 +12,7 @@ use mio::net::UdpSocket;
 use mio::{Events, Poll, Waker};
 use std::collections::VecDeque;
 use std::net::SocketAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -58,7 +59,8 @@ impl<G: Simulation> Runner<G> {
         let (mut events, mut reports) = (Events::with_capacity(4), Vec::new());
         loop {
             let is_backlogged = self.read_socket();
-            let wake = self.turn();
+            let wake =
+                catch_unwind(AssertUnwindSafe(|| self.turn())).unwrap_or_else(|_| self.salvage());
             for report in lock(&self.shared.session).0.take_reports() {
                 // Dumping a large state takes longer than a tick.
                 reports.extend(
@@ -104,6 +106,14 @@ impl<G: Simulation> Runner<G> {
                 _ = socket.send_to(&datagram.bytes, socket::outgoing(*local, datagram.address));
             }
         }
+    }
+
+    /// After a panic, ends the session and keeps its replays.
+    fn salvage(&mut self) -> Option<Duration> {
+        let (session, _) = &mut *lock(&self.shared.session);
+        session.end(Err(SessionError::Panicked));
+        self.recording.append(session.take_recorded());
+        None
     }
 
     /// Gives the session its turn, and returns when it wants the next.

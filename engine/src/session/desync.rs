@@ -2,7 +2,7 @@
 
 use super::replica::Replica;
 use super::wire::Evidence;
-use crate::replay::{Ending, FinalTick, Opening, Platform, Writer};
+use crate::replay::{FinalTick, Platform};
 use crate::sim::{Simulation, Tick};
 use crate::state::{self, Difference, Image};
 use std::sync::Arc;
@@ -74,17 +74,13 @@ impl<G: Simulation> DesyncWatch<G> {
                 tick = settled.tick.0,
                 "this state differs from the host's; repairing it"
             );
-            let mut writer = Writer::new(&replica.header(), &*replica.rules);
-            writer.segment(Opening::Start, settled.tick - 1, &**before);
-            writer.roster(&replica.directory.roster);
-            writer.tick(settled);
             let report = DesyncReport {
                 tick: settled.tick,
                 guest_state: replica.timeline.final_state().clone(),
                 guest_platform: Platform::current(),
                 host_state: None,
                 host_platform: None,
-                replay: writer.finish(Ending::Closed),
+                replay: replica.replay_of_step(before, settled),
             };
             self.close();
             (self.open, self.opened) = (Some((report, now)), self.opened + 1);

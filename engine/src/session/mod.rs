@@ -140,7 +140,7 @@ impl<G: Simulation> Session<G> {
     ) -> Result<Self, SessionError> {
         options.count_players::<G>()?;
         if options.attendees.is_empty() {
-            return Err(SessionError::Attendees(MAX_ATTENDEES));
+            return Err(SessionError::Attendees);
         }
         let search = Some(Search::new::<G>(now, &destination, None, false));
         Ok(Self {

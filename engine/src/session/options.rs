@@ -71,8 +71,13 @@ impl Options {
 
     pub(super) fn count_players<G: Simulation>(&self) -> Result<usize, SessionError> {
         let players = self.attendees.iter().filter(|attendee| attendee.is_player()).count();
-        let fits = players <= G::SEATS && self.attendees.len() <= MAX_ATTENDEES;
-        fits.then_some(players).ok_or(SessionError::Attendees(G::SEATS.min(MAX_ATTENDEES)))
+        if players > G::SEATS {
+            Err(SessionError::TooManyPlayers { players, seats: G::SEATS })
+        } else if self.attendees.len() > MAX_ATTENDEES {
+            Err(SessionError::Attendees)
+        } else {
+            Ok(players)
+        }
     }
 
     pub(super) fn input_delay(&self) -> Option<u64> {

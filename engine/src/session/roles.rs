@@ -149,9 +149,9 @@ impl<G: Simulation> Session<G> {
         self.end(Err(reason.into()));
     }
 
-    fn end(&mut self, result: Result<Closure, SessionError>) {
+    pub(crate) fn end(&mut self, result: Result<Closure, SessionError>) {
         if let Some(replica) = &mut self.replica {
-            replica.recorder.stop(Ending::Closed);
+            replica.stop_recording();
         }
         self.local.desyncs.close();
         (self.role, self.search, self.gate) = (Role::Ended(result), None, None);

@@ -1,5 +1,6 @@
 //! How a session is doing, and how it ended.
 
+use super::MAX_ATTENDEES;
 use crate::net::DialError;
 use crate::sim::printable;
 use serde::{Deserialize, Serialize};
@@ -56,9 +57,17 @@ pub enum SessionError {
     /// The game refused the rules.
     #[error("the rules cannot be played: {0}")]
     BadRules(String),
-    /// This peer lists no attendees, or more than there is room for.
-    #[error("one peer brings 1 to {0} players and spectators to this game")]
-    Attendees(usize),
+    /// A guest lists no attendees, or a peer more than [`MAX_ATTENDEES`].
+    #[error("one machine brings 1 to {MAX_ATTENDEES} players, bots and spectators to a match")]
+    Attendees,
+    /// This peer's own players outnumber the game's seats.
+    #[error("{players} players and bots were asked for, and this game has {seats} seats")]
+    TooManyPlayers {
+        /// How many there are.
+        players: usize,
+        /// How many fit.
+        seats: usize,
+    },
 }
 
 /// Why a host has no place for a guest.
@@ -66,7 +75,9 @@ pub enum SessionError {
 #[non_exhaustive]
 pub enum Refusal {
     /// There are not enough free seats.
-    #[error("the match is full. Wait for a seat, or join as a spectator")]
+    #[error(
+        "the match is full, or has too few seats for your players. Wait for more, or join as a spectator"
+    )]
     Full,
     /// There is no room for another connection.
     #[error("the match has as many players and spectators as it can take. Try again later")]

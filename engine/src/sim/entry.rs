@@ -30,6 +30,17 @@ impl<I: State + Copy> Entry<I> {
         }
     }
 
+    /// The input as readable JSON, or else the kind of entry as a word.
+    #[cfg(feature = "replay-tools")]
+    pub(crate) fn dump(&self) -> crate::state::Dump {
+        match self {
+            Self::Input(input) => input.dump(),
+            Self::Empty => "empty".into(),
+            Self::Joined => "joined".into(),
+            Self::Away => "away".into(),
+        }
+    }
+
     /// The number under which the kind of entry is stored.
     pub(crate) fn kind(self) -> u8 {
         match self {

@@ -9,7 +9,18 @@ pub const MAX_SEATS: usize = 32;
 
 /// A moment in a match. Tick T is the state after T steps, and the entries that led to it.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    crate::State,
 )]
 #[serde(try_from = "u64")]
 pub struct Tick(pub u64);

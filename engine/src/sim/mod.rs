@@ -146,6 +146,13 @@ impl<G: Simulation> Stepper<G> {
     }
 }
 
+/// What tells events apart. It holds only within this process.
+#[cfg(feature = "net")]
+pub(crate) fn hash_of(event: &impl Hash) -> u64 {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(event)
+}
+
 /// The one place that calls a game's step.
 pub(crate) fn step<G: Simulation>(
     state: &mut G,

@@ -18,6 +18,7 @@ use crate::state::State;
 use anyhow::{Context, anyhow};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::{Exit, Output};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 /// What the command line needs to know of a game. Everything has a default.
@@ -80,7 +81,7 @@ pub fn main_with<G: Game>(windows: Option<Windows<G>>) -> ExitCode {
     let cli =
         Cli::from_arg_matches(&command.get_matches_mut()).unwrap_or_else(|error| error.exit());
     let output = Output::start(&cli.output);
-    let result = match cli.command {
+    let run = || match cli.command {
         Some(Command::Replays(command)) => command.run::<G>(&output, windows),
         #[cfg(feature = "tools")]
         Some(Command::Live(command)) => command.run::<G>(&output, windows),
@@ -97,6 +98,9 @@ pub fn main_with<G: Game>(windows: Option<Windows<G>>) -> ExitCode {
         }
         None => open_default(&output, windows),
     };
+    let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
+        Err(anyhow!("the program crashed. Please report it, with the message above"))
+    });
     result.unwrap_or_else(|error| output.fail(&error)).into()
 }
 

@@ -13,6 +13,13 @@ pub fn is_interrupted() -> bool {
     SIGNALS.load(Ordering::Relaxed) > 0
 }
 
+pub(super) fn interrupt_after(seconds: u64) {
+    std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_secs(seconds));
+        SIGNALS.fetch_add(1, Ordering::Relaxed)
+    });
+}
+
 /// From here on, signals are counted instead of killing the process. The third still does.
 #[cfg(feature = "tools")]
 pub(super) fn catch_signals() -> &'static AtomicU32 {

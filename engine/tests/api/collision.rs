@@ -1,6 +1,6 @@
 //! Collision against brute force, and in a mirror.
 
-use truestep::collision::{Aabb, Circle, Crowd, Grid, Sweep, slide};
+use truestep::collision::{Aabb, Circle, Crowd, Grid, Sweep, slide, slide_box};
 use truestep::{Fx, Rng, Vec2, fx, vec2};
 
 fn point(rng: &mut Rng, spread: Fx) -> Vec2 {
@@ -107,5 +107,34 @@ fn nothing_slides_through_a_thin_wall() {
         let motion = point(&mut rng, fx!(20));
         let end = slide(Circle::new(vec2!(-1, 0), fx!(0.3)), motion, &[wall]);
         assert!(end.x <= fx!(-0.299) && end.y == motion.y, "{motion:?} ended at {end:?}");
+    }
+}
+
+#[test]
+fn a_box_slides_as_far_as_it_would_in_the_smallest_steps_and_the_same_in_a_mirror() {
+    let mut rng = Rng::new(1);
+    let overlaps = |a: Aabb, b: Aabb| a.grown(-Fx::EPSILON).touches(b);
+    for _ in 0..5000 {
+        let mut point = || point(&mut rng, Fx::from_bits(30));
+        let [body, walls @ ..] =
+            [(); 4].map(|()| Aabb::around(point(), point().abs() / 4 + Vec2::splat(Fx::EPSILON)));
+        let (motion, mut crept) = (point(), Vec2::ZERO);
+        if walls.iter().any(|&wall| overlaps(body, wall)) {
+            continue;
+        }
+        for leg in [Vec2::new(motion.x, Fx::ZERO), Vec2::new(Fx::ZERO, motion.y)] {
+            let (goal, step) =
+                (crept + leg, Vec2::new(leg.x.signum(), leg.y.signum()) * Fx::EPSILON);
+            while crept != goal
+                && !walls.iter().any(|&wall| overlaps(body.moved(crept + step), wall))
+            {
+                crept += step;
+            }
+        }
+        let slid = slide_box(body, motion, walls);
+        assert_eq!((slid.motion, slid.normal == Vec2::ZERO), (crept, crept == motion));
+        let flip = |it: Aabb| Aabb::spanning(mirror(it.min), mirror(it.max));
+        let image = slide_box(flip(body), mirror(motion), walls.map(flip));
+        assert_eq!([image.motion, image.normal], [slid.motion, slid.normal].map(mirror));
     }
 }

@@ -102,3 +102,14 @@ fn the_generator_is_splitmix64() {
     let mut rng = Rng::new(0);
     assert_eq!([rng.next_u64(), rng.next_u64()], [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]);
 }
+
+#[test]
+fn numbers_pass_through_serde_exactly() {
+    for bits in (-i32::MAX..=i32::MAX).step_by(99_991) {
+        let point = Vec2::new(Fx::from_bits(bits), Fx::from_bits(bits >> 14));
+        assert_eq!(serde_json::from_str(&serde_json::to_string(&point).unwrap()).ok(), Some(point));
+        assert_eq!(postcard::from_bytes(&postcard::to_stdvec(&point).unwrap()), Ok(point));
+    }
+    let read = |text| serde_json::from_str::<Fx>(text).ok();
+    assert_eq!(["0.1", "-7", "40000"].map(read), [Some(fx!(0.1)), Some(fx!(-7)), None]);
+}

@@ -175,7 +175,8 @@ fn a_slice_of_churn_and_chaos_breaks_no_promise() {
     }
 }
 
-/// With fault 1 it reads a global counter, and with fault 2 it overflows.
+/// With fault 1 it reads a global counter, with 2 it overflows, with 3 its events vary, and with 4
+/// it panics.
 #[derive(Clone, State)]
 struct Flawed {
     sound: u32,
@@ -188,7 +189,7 @@ impl Simulation for Flawed {
     const SEATS: usize = 2;
     type Rules = u16;
     type Input = Stick;
-    type Event = ();
+    type Event = u32;
     type Scratch = ();
 
     fn new(_: &u16, _: u64) -> Self {
@@ -200,20 +201,22 @@ impl Simulation for Flawed {
         self.sound = self.sound.wrapping_add_signed(step.entries[1].input().push.into());
         self.ticket = if *step.rules == 1 { COUNTER.fetch_add(1, Ordering::Relaxed) } else { 0 };
         self.height += if *step.rules == 2 { fx!(1000) } else { Fx::ZERO };
+        step.events.extend((*step.rules == 3).then(|| COUNTER.fetch_add(1, Ordering::Relaxed)));
+        assert!(*step.rules != 4 || step.entries[0] == Entry::Joined, "a planted panic");
     }
 }
 
 #[test]
-fn the_sync_test_names_a_global_counter_and_saturation() {
+fn the_sync_test_names_each_flaw() {
     let run = |fault: u16| sync_test::<Flawed>(&fault, 0, 100, &mut RandomInputs::new(1));
     assert_eq!(run(0), Ok(()));
     assert!(
         matches!(run(1), Err(SyncFailure::Differs { first_difference, .. }) if first_difference.path == "ticket")
     );
-    assert_eq!(
-        run(2).err(),
-        cfg!(debug_assertions).then_some(SyncFailure::Saturated { tick: Tick(33) })
-    );
+    let is_named = matches!(run(2), Err(SyncFailure::Saturated { tick: Tick(33), place }) if place.file() == file!());
+    assert_eq!(is_named, cfg!(debug_assertions));
+    assert!(matches!(run(3), Err(SyncFailure::EventsDiffer { .. })));
+    assert_eq!(run(4), Err(SyncFailure::Panicked { tick: Tick(2) }));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use truestep::run::{Match, Record, Server, ServerSetup, Setup};
 use truestep::session::{Refusal, RoomChoice, SessionError, Status};
 use truestep::{Mode, Simulation, State, Step, Tick};
 
-/// A press makes the server's own step panic.
+/// A press makes the server's own step panic, and a push makes anyone's.
 #[derive(Clone, State)]
 struct Brittle(u32);
 
@@ -27,8 +27,9 @@ impl Simulation for Brittle {
 
     fn step(&mut self, step: &mut Step<'_, Self>) {
         self.0 += 1;
+        let Stick { push, press } = step.entries[0].input();
         assert!(
-            !(step.entries[0].input().press && std::thread::current().name() == Some("room")),
+            push == 0 && !(press && std::thread::current().name() == Some("room")),
             "a planted panic"
         );
     }
@@ -94,6 +95,24 @@ fn a_room_that_panics_ends_alone() {
     wait_for(|| other.frame().unwrap().final_tick > then + 30);
     assert!(server.is_healthy() && server.metrics().contains("truestep_rooms_crashed_total 1"));
     assert_eq!(enter(&server, "doomed", None).status(), Status::Playing);
+}
+
+#[test]
+fn a_match_that_panics_keeps_its_replay_and_one_of_the_fatal_step() {
+    let (folder, mut setup) = (tempfile::tempdir().unwrap(), Setup::<Brittle>::default());
+    setup.record = Record::Folder(folder.path().into());
+    setup.add_player(Default::default());
+    let game = Match::offline(hosting(Mode::Server), setup).unwrap();
+    wait_for(|| game.frame().is_some_and(|frame| frame.tick > Tick(5)));
+    game.hold(0, Stick { push: 1, press: false });
+    wait_for(|| game.is_over());
+
+    let summary = game.finish();
+    assert_eq!(summary.result, Err(SessionError::Panicked));
+    let judge = |path| verify::<Brittle>(&std::fs::read(path).unwrap()[..]).unwrap();
+    let [whole, fatal] = [&summary.replays[0], &summary.replays[1]].map(judge);
+    assert!(matches!(whole.outcome, Outcome::Ok));
+    assert!(matches!(fatal.outcome, Outcome::Panicked(tick) if tick == whole.last_good_tick + 1));
 }
 
 #[test]

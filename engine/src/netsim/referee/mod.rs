@@ -3,11 +3,11 @@
 use super::Node;
 use crate::replay::{Outcome, ReplayError, verify};
 use crate::session::{Lineage, Refusal, Session, SessionError, Status};
-use crate::sim::{Simulation, Tick};
+use crate::sim::{Simulation, Tick, hash_of};
 use crate::state::Checksum;
 use crate::view::{Certainty, EventId, Notice};
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use std::time::Duration;
 
 /// How many ticks of each host's word are kept.
@@ -19,7 +19,9 @@ const MAX_LINEAGES: usize = 16;
 #[non_exhaustive]
 pub enum Violation {
     /// A guest's final state is not the host's, or it reported so, and nobody corrupted it.
-    #[error("agreement: a guest's state at tick {0} is not the host's")]
+    #[error(
+        "agreement: a guest's state at tick {0} is not the host's. The sync test may name the field"
+    )]
     Agreement(Tick),
     /// A final tick was taken back or changed, under one host.
     #[error("finality: tick {0} was final, and then was not")]
@@ -28,7 +30,7 @@ pub enum Violation {
     #[error("replay: {0}")]
     Replay(String),
     /// An event was handed over twice, or not at all.
-    #[error("events: those of tick {0} were not handed over exactly once")]
+    #[error("events: those of tick {0} differ between peers, or were not handed over exactly once")]
     Events(Tick),
     /// A session holds more than any link can explain.
     #[error("queues: a session holds {0} ticks")]
@@ -71,16 +73,16 @@ impl Testimony {
         heard_through: Tick,
     ) -> Self {
         let final_tick = session.last_final().map(|(tick, _)| tick);
-        let hash = |notice: &Notice<G::Event>| {
-            BuildHasherDefault::<DefaultHasher>::new().hash_one(&notice.event)
-        };
         let judge = |tick| {
             let (lineage, checksum) = session.testimony(tick)?;
             let events = notices.iter().filter(|notice| notice.is_final() && notice.tick == tick);
             Some((
                 lineage,
                 tick,
-                Verdict { checksum, events_hash: events.map(hash).fold(0, u64::wrapping_add) },
+                Verdict {
+                    checksum,
+                    events_hash: events.map(|it| hash_of(&it.event)).fold(0, u64::wrapping_add),
+                },
             ))
         };
         let accusation = match session.status(Duration::ZERO) {
@@ -236,7 +238,9 @@ impl Referee {
             || rulings.peek().is_none()
             || rulings.any(|it| it.checksum == verdict.checksum);
         match verdict.outcome {
-            Outcome::Diverged(tick) => Err(format!("it diverges at tick {tick}")),
+            Outcome::Diverged(tick) | Outcome::Panicked(tick) => {
+                Err(format!("it diverges at tick {tick}"))
+            }
             Outcome::Stopped(error) if !(may_be_cut && matches!(error, ReplayError::CutShort)) => {
                 Err(error.to_string())
             }

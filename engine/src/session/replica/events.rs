@@ -1,9 +1,9 @@
 //! Handing each event over once, and confirming or cancelling it later.
 
-use crate::sim::Tick;
+use crate::sim::{Tick, hash_of};
 use crate::view::{Certainty, EventId, Notice};
 use std::collections::{BTreeMap, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 /// Beyond this many unread notices the oldest go.
 const MAX_NOTICES: usize = 1 << 14;
@@ -23,12 +23,6 @@ struct Pending<E> {
     tick: Tick,
     event: E,
     matched_in: u64,
-}
-
-fn hash_of(event: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    event.hash(&mut hasher);
-    hasher.finish()
 }
 
 impl<E: Clone + Hash> EventLedger<E> {

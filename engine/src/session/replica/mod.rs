@@ -19,7 +19,7 @@ use super::directory::Directory;
 use super::queue::TickQueue;
 use super::rollback::Rollback;
 use super::wire::{Charter, Claim};
-use crate::replay::{Ending, FinalTick, Header};
+use crate::replay::{Ending, FinalTick, Header, Opening, Writer};
 use crate::sim::{Check, Mode, PeerId, Seat, Simulation, Stepper, Tick, apply_edit};
 use crate::state::{Checksum, checksum};
 use predictor::Outlook;
@@ -93,7 +93,7 @@ impl<G: Simulation> Replica<G> {
         self.directory.roster.seats_of(self.peer).collect()
     }
 
-    pub(super) fn header(&self) -> Header {
+    fn header(&self) -> Header {
         Header::new::<G>(self.charter.mode, self.charter.seed, &self.charter.title)
     }
 
@@ -108,6 +108,30 @@ impl<G: Simulation> Replica<G> {
     pub(super) fn record_anew(&mut self, ending: Ending) {
         if self.recorder.stop(ending) {
             self.start_recording();
+        }
+    }
+
+    /// A whole replay of one step.
+    pub(super) fn replay_of_step(&self, before: &G, settled: &FinalTick<G>) -> Vec<u8> {
+        let mut writer = Writer::new(&self.header(), &*self.rules);
+        writer.segment(Opening::Start, settled.tick - 1, before);
+        writer.roster(&self.directory.roster);
+        writer.tick(settled);
+        writer.finish(Ending::Closed)
+    }
+
+    /// Closes the replay. A step that panicked gets one of its own, as it may have been a guess.
+    pub(super) fn stop_recording(&mut self) {
+        if self.recorder.stop(Ending::Closed)
+            && let Some((tick, entries, before)) = self.timeline.failed_step()
+        {
+            tracing::error!(
+                tick = tick.0,
+                "the step panicked; the last replay recorded repeats it"
+            );
+            let settled =
+                FinalTick { tick, entries: entries.clone(), check: Check::default(), edit: None };
+            self.recorder.add(self.replay_of_step(before, &settled));
         }
     }
 

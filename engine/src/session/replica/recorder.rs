@@ -1,4 +1,4 @@
-//! The replays of one session: usually one, and one more after each fork.
+//! The replays of one session: usually one, and one more after each fork or a panic.
 
 use crate::replay::{Ending, FinalTick, Header, Opening, Writer};
 use crate::sim::{Roster, Simulation, Tick};
@@ -54,11 +54,16 @@ impl<G: Simulation> Recorder<G> {
     }
 
     /// Closes the replay, and says whether there was one.
-    pub(in crate::session) fn stop(&mut self, ending: Ending) -> bool {
+    pub(super) fn stop(&mut self, ending: Ending) -> bool {
         let Some(writer) = self.writer.take() else { return false };
-        self.closed.push(Recorded { part: self.part, bytes: writer.finish(ending) });
-        self.part += 1;
+        self.add(writer.finish(ending));
         true
+    }
+
+    /// Takes the last bytes of a replay.
+    pub(super) fn add(&mut self, bytes: Vec<u8>) {
+        self.closed.push(Recorded { part: self.part, bytes });
+        self.part += 1;
     }
 
     pub(in crate::session) fn take(&mut self) -> Vec<Recorded> {

@@ -23,6 +23,8 @@ pub(in crate::session) struct Timeline<G: Simulation> {
     stepped_tick: Tick,
     /// The newest tick that was ever stepped.
     reached_tick: Tick,
+    /// It stays true if the game panics.
+    is_stepping: bool,
     /// How many final states to keep before the newest.
     pub(in crate::session) history_ticks: u64,
     /// States to reuse. The view may still hold some of them.
@@ -49,6 +51,7 @@ impl<G: Simulation> Timeline<G> {
             final_tick: tick,
             stepped_tick: tick,
             reached_tick: tick,
+            is_stepping: false,
             history_ticks: 1,
             spare_states: VecDeque::new(),
             spare_events: Vec::new(),
@@ -113,6 +116,12 @@ impl<G: Simulation> Timeline<G> {
 
     pub(in crate::session) fn present_state(&self) -> &Arc<G> {
         self.state(self.present_tick()).expect("the ring is never empty")
+    }
+
+    /// The tick whose step panicked, its entries, and the state before it.
+    pub(super) fn failed_step(&self) -> Option<(Tick, &Entries<G>, &G)> {
+        let slot = self.slot(self.stepped_tick + 1).filter(|_| self.is_stepping)?;
+        Some((self.stepped_tick + 1, &slot.entries, &slot.state))
     }
 
     /// Sets the entries of a tick up to one past the present. A final tick stays as it is.
@@ -192,7 +201,9 @@ impl<G: Simulation> Timeline<G> {
         let state = Arc::make_mut(&mut next);
         state.copy_from(&parent);
         let slot = self.slots.get_mut(tick + 1).expect("only planned ticks are stepped");
+        self.is_stepping = true;
         sim::step(state, &self.rules, &slot.entries, &mut self.scratch, &mut slot.events);
+        self.is_stepping = false;
         slot.state = next;
         self.stepped_tick = tick;
         self.replayed_ticks += u64::from(tick <= self.reached_tick);

@@ -1,14 +1,23 @@
 //! Finding non-determinism on one machine, before it becomes a desync between two.
 
 use super::{Config, GgrsEntry};
-use crate::math::saturations;
+use crate::math::take_saturation;
 use crate::session::queue::TickQueue;
+use crate::sim::hash_of;
 use crate::sim::{self, Controller, Entries, Entry, Seat, Simulation, Tick, Turn, decode_state};
 use crate::state::{self, Difference, Image, checksum};
 use ggrs::{GgrsRequest, PlayerType, SessionBuilder, SyncTestSession};
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 
 /// How many ticks are rolled back before each new one.
 const DEPTH_TICKS: usize = 7;
+
+/// What a tick gave the first time.
+struct Original<G> {
+    state: G,
+    bytes: Vec<u8>,
+    events_hash: u64,
+}
 
 /// What [`sync_test`] found.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -31,9 +40,23 @@ pub enum SyncFailure {
         reason: String,
     },
     /// A number ran into the limit of its range. That is deterministic, but seldom meant.
-    #[error("a number saturated, or was divided by zero, in tick {tick}")]
+    #[error("a number saturated, or was divided by zero, in tick {tick}, at {place}")]
     Saturated {
         /// The first tick in which one did.
+        tick: Tick,
+        /// The operation in the source.
+        place: &'static Location<'static>,
+    },
+    /// The state came out the same the second time, but the events did not.
+    #[error("tick {tick} gave other events when it was stepped again")]
+    EventsDiffer {
+        /// The first tick that did.
+        tick: Tick,
+    },
+    /// The step panicked.
+    #[error("the step panicked in tick {tick}")]
+    Panicked {
+        /// The tick.
         tick: Tick,
     },
 }
@@ -51,8 +74,8 @@ pub fn sync_test<G: Simulation>(
     let mut session = start::<G>().expect("the settings are valid");
     let (mut tick, mut state) = (Tick(0), G::new(rules, seed));
     let (mut scratch, mut events) = (G::Scratch::default(), Vec::new());
-    // The state that each tick first gave, and its bytes. Tick T is at T + 1.
-    let mut originals = TickQueue::<(G, Vec<u8>)>::after(Tick(0));
+    // Tick T is at T + 1.
+    let mut originals = TickQueue::<Original<G>>::after(Tick(0));
     for next in Tick(0).through(Tick(ticks)) {
         for seat in Seat::all(G::SEATS) {
             let turn = Turn { seat, player: seat.index(), tick: next, state: &state, rules };
@@ -66,14 +89,15 @@ pub fn sync_test<G: Simulation>(
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
                     if tick == originals.last_tick() {
-                        originals.push((state.clone(), Image::of(&state).to_bytes()));
+                        let (bytes, events_hash) = (Image::of(&state).to_bytes(), hash_of(&events));
+                        originals.push(Original { state: state.clone(), bytes, events_hash });
                     }
                     cell.save(frame, Some(()), Some(checksum(&state).0.into()));
                 }
                 GgrsRequest::LoadGameState { frame, .. } => {
                     tick = Tick(frame as u64);
                     originals.forget_through(tick);
-                    let (original, bytes) =
+                    let Original { state: original, bytes, .. } =
                         originals.get(tick + 1).expect("ggrs loads what it saved");
                     let image = Image::from_bytes(bytes).map_err(sim::Rejected::from);
                     let restored =
@@ -86,23 +110,37 @@ pub fn sync_test<G: Simulation>(
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
                     let entries: Entries<G> = inputs.iter().map(|(entry, _)| entry.0).collect();
-                    let saturations_before = saturations();
-                    sim::step(&mut state, rules, &entries, &mut scratch, &mut events);
+                    take_saturation();
                     tick += 1;
-                    if let Some((original, _)) = originals.get(tick + 1)
-                        && checksum(original) != checksum(&state)
-                        && let Some(first_difference) =
-                            state::diff(original, &state).into_iter().map(Box::new).next()
-                    {
-                        return Err(SyncFailure::Differs { tick, first_difference });
-                    } else if saturations() != saturations_before {
-                        return Err(SyncFailure::Saturated { tick });
+                    let step = || sim::step(&mut state, rules, &entries, &mut scratch, &mut events);
+                    catch_unwind(AssertUnwindSafe(step))
+                        .map_err(|_| SyncFailure::Panicked { tick })?;
+                    if let Some(place) = take_saturation() {
+                        return Err(SyncFailure::Saturated { tick, place });
                     }
+                    originals
+                        .get(tick + 1)
+                        .map(|it| it.compare(tick, &state, &events))
+                        .transpose()?;
                 }
             }
         }
     }
     Ok(())
+}
+
+impl<G: Simulation> Original<G> {
+    fn compare(&self, tick: Tick, state: &G, events: &[G::Event]) -> Result<(), SyncFailure> {
+        if checksum(&self.state) != checksum(state)
+            && let Some(first) = state::diff(&self.state, state).into_iter().next()
+        {
+            Err(SyncFailure::Differs { tick, first_difference: Box::new(first) })
+        } else if self.events_hash != hash_of(&events) {
+            Err(SyncFailure::EventsDiffer { tick })
+        } else {
+            Ok(())
+        }
+    }
 }
 
 fn start<G: Simulation>() -> Result<SyncTestSession<Config<G>>, ggrs::GgrsError> {

@@ -26,7 +26,7 @@ pub(in crate::tools) struct Played {
     /// A built-in rule set, or a rules file
     #[arg(long, value_name = "NAME|FILE")]
     pub(super) rules: Option<String>,
-    /// The seed of the match
+    /// The seed of the match, and of its bots
     #[arg(long, value_name = "N")]
     pub(super) seed: Option<u64>,
 }

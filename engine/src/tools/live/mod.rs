@@ -56,7 +56,7 @@ pub(super) enum Command {
         #[arg(long, value_enum, ignore_case = true)]
         mode: Option<Mode>,
         /// The built-in rule set of a room that this opens
-        #[arg(long, value_name = "NAME")]
+        #[arg(long, value_name = "NAME", value_parser = rule_set_name)]
         rules: Option<RoomName>,
         #[command(flatten)]
         socket: flags::Socket,
@@ -101,6 +101,10 @@ impl Command {
             Self::SyncTest { played, seconds } => sim::sync_test::<G>(&played, seconds, output),
         }
     }
+}
+
+fn rule_set_name(text: &str) -> Result<RoomName, &'static str> {
+    text.parse().map_err(|_| "a room on a server takes only a built-in rule set, by its name")
 }
 
 /// A seed for a match that nobody chose one for. It is short enough to type again.

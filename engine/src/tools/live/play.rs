@@ -2,6 +2,7 @@
 
 use super::flags::{Connection, Local, Played, Socket};
 use super::random_seed;
+use crate::math::Rng;
 use crate::net::Invite;
 use crate::run::{Match, Setup, Summary};
 use crate::session::{Closure, Hosting, RoomChoice, Status};
@@ -24,12 +25,13 @@ pub fn setup<G: Game>(people: &[Name], bots: usize) -> Setup<G> {
     let mut setup = Setup::for_user();
     setup.options.messages = G::messages();
     people.iter().for_each(|name| setup.add_player(name.clone()));
-    add_bots(&mut setup, (1..=bots).map(Name::of_bot));
+    add_bots(&mut setup, (1..=bots).map(Name::of_bot), random_seed());
     setup
 }
 
-fn add_bots<G: Game>(setup: &mut Setup<G>, names: impl IntoIterator<Item = Name>) {
-    names.into_iter().for_each(|name| setup.add_bot(name, G::bot(random_seed())));
+fn add_bots<G: Game>(setup: &mut Setup<G>, names: impl IntoIterator<Item = Name>, seed: u64) {
+    let mut rng = Rng::new(seed);
+    names.into_iter().for_each(|name| setup.add_bot(name, G::bot(rng.next_u64())));
 }
 
 /// The command that joins a match, and what else its host should know.
@@ -46,7 +48,7 @@ pub fn invitation<G: Game>(invite: &Invite) -> String {
 }
 
 impl Local {
-    fn setup<G: Game>(&self) -> Result<Setup<G>> {
+    fn setup<G: Game>(&self, seed: u64) -> Result<Setup<G>> {
         ensure!(
             self.local_players <= G::LOCAL_PLAYERS,
             "this game has controls for {} on one machine",
@@ -58,7 +60,7 @@ impl Local {
             [name.clone()].into_iter().chain(others).filter(|_| !self.spectate).collect();
         let mut setup = setup::<G>(if self.headless { &[] } else { &names }, 0);
         let stand_ins = names.into_iter().filter(|_| self.headless);
-        add_bots(&mut setup, stand_ins.chain((1..=self.bots).map(Name::of_bot)));
+        add_bots(&mut setup, stand_ins.chain((1..=self.bots).map(Name::of_bot)), seed);
         if self.spectate {
             setup.add_spectator(name);
         }
@@ -77,8 +79,8 @@ impl Local {
     }
 }
 
-fn online_setup<G: Game>((local, socket, connection): Online<'_>) -> Result<Setup<G>> {
-    let mut setup = local.setup()?;
+fn online_setup<G: Game>((local, socket, connection): Online<'_>, seed: u64) -> Result<Setup<G>> {
+    let mut setup = local.setup(seed)?;
     (setup.bind, setup.port, setup.link) = (socket.bind, socket.port, connection.link.clone());
     setup.options.input_delay_ticks = connection.input_delay;
     Ok(setup)
@@ -93,7 +95,8 @@ pub(super) fn offline<G: Game>(
     let mut hosting = played.hosting::<G>(random_seed())?;
     G::adapt_for_offline(&mut hosting.rules);
     let window = local.window(windows)?;
-    attend(&Match::offline(hosting, local.setup()?)?, window, output)
+    let setup = local.setup(hosting.seed)?;
+    attend(&Match::offline(hosting, setup)?, window, output)
 }
 
 pub(super) fn host<G: Game>(
@@ -103,7 +106,8 @@ pub(super) fn host<G: Game>(
     windows: Option<Windows<G>>,
 ) -> Result<Exit> {
     let window = flags.0.window(windows)?;
-    let game = Match::host(hosting, online_setup(flags)?)?;
+    let setup = online_setup(flags, hosting.seed)?;
+    let game = Match::host(hosting, setup)?;
     game.invite().into_iter().for_each(|invite| output.tell(invitation::<G>(invite)));
     attend(&game, window, output)
 }
@@ -116,7 +120,8 @@ pub(super) fn join<G: Game>(
     windows: Option<Windows<G>>,
 ) -> Result<Exit> {
     let window = flags.0.window(windows)?;
-    let game = Match::join(invite, room, online_setup(flags)?)?;
+    let wanted_mode = room.mode;
+    let game = Match::join(invite, room, online_setup(flags, random_seed())?)?;
     // A refusal belongs in the terminal, without a window flashing up.
     while game.status() == Status::Joining && !is_interrupted() {
         std::thread::sleep(POLL_INTERVAL);
@@ -130,6 +135,10 @@ pub(super) fn join<G: Game>(
         anyhow::bail!("cannot join {}: {error}", invite.address());
     } else if invite.room.is_some() {
         output.tell(format!("Friends join this room with:\n  {} join \"{invite}\"", G::NAME));
+    }
+    if let Some(frame) = game.frame().filter(|frame| wanted_mode.is_some_and(|it| it != frame.mode))
+    {
+        tracing::warn!("this match was running already, and stays in {} mode", frame.mode);
     }
     attend(&game, window, output)
 }

@@ -25,7 +25,7 @@ pub(in crate::tools) struct Flags {
     mode: ModeFlags,
     #[command(flatten)]
     connection: Connection,
-    /// The number of players [default: 4; with faults, the seed chooses]
+    /// The number of players [default: up to 4; with faults, the seed chooses]
     #[arg(long, value_name = "N", value_parser = count(1..=32))]
     players: Option<usize>,
     /// The number of seeds, from --seed up
@@ -110,15 +110,19 @@ pub(super) fn run<G: Game>(flags: &Flags, output: &Output) -> Result<Exit> {
     };
     let reports: Vec<(u64, Report)> = (0..flags.runs).into_par_iter().map(run).collect();
     drop(bar);
-    flags.record.as_ref().map(|path| files::write_new(path, &reports[0].1.replay)).transpose()?;
-    Ok(summarise::<G>(&reports, flags.seconds, output))
+    match (&flags.record, &reports[0].1.replay) {
+        (Some(_), replay) if replay.is_empty() => tracing::warn!("the first run left no replay"),
+        (Some(path), replay) => files::write_new(path, replay)?,
+        (None, _) => {}
+    }
+    Ok(summarise::<G>(&reports, flags, output))
 }
 
 #[expect(clippy::disallowed_types, clippy::float_arithmetic, reason = "averages, for people")]
-fn summarise<G: Game>(reports: &[(u64, Report)], seconds: u64, output: &Output) -> Exit {
+fn summarise<G: Game>(reports: &[(u64, Report)], flags: &Flags, output: &Output) -> Exit {
     let sum = |of: fn(&Report) -> u64| reports.iter().map(|(_, report)| of(report)).sum::<u64>();
     let per_second =
-        |of: fn(&Report) -> u64| sum(of) as f64 / (reports.len() as u64 * seconds) as f64;
+        |of: fn(&Report) -> u64| sum(of) as f64 / (reports.len() as u64 * flags.seconds) as f64;
     let rounded = |value: f64| (value * 100.0).round() / 100.0;
     let (stalled, rate) =
         (rounded(60.0 * per_second(|it| it.stalled_ticks)), rounded(per_second(|it| it.ticks.0)));
@@ -133,17 +137,27 @@ fn summarise<G: Game>(reports: &[(u64, Report)], seconds: u64, output: &Output) 
         .filter_map(|(seed, report)| Some((*seed, report.violation.as_ref()?.to_string())))
         .collect();
 
+    let excuse = if flags.chaos && desyncs > 0 && failures.is_empty() {
+        ", after states were corrupted on purpose"
+    } else {
+        ""
+    };
+    let scope = if let [(_, only)] = reports {
+        format!("at tick {}", only.ticks)
+    } else {
+        "over all runs".to_owned()
+    };
     let mut lines = vec![
         format!("runs           {}, of which {} failed", reports.len(), failures.len()),
-        format!("ticks          {rate} a second"),
+        format!("final ticks    {rate} a second, of {}", G::TICK_RATE),
         format!("stalled ticks  {stalled} a minute, over all players"),
         format!("input delay    {delay} ticks at most"),
         format!("busiest guest  {up} B/s up, {down} B/s down"),
-        format!("desyncs        {desyncs}"),
-        format!("checksum       {}", checksum.unwrap_or_default()),
+        format!("desyncs        {desyncs}{excuse}"),
+        format!("checksum       {} {scope}", checksum.unwrap_or_default()),
     ];
     lines.extend(failures.iter().take(MAX_LISTED).map(|(seed, why)| {
-        format!("\nseed {seed} broke a promise of {why}\n  {}", repeat_command::<G>(*seed))
+        format!("\nseed {seed} failed on {why}\n  {}", repeat_command::<G>(*seed))
     }));
     let listed: Vec<_> = failures.iter().map(|(seed, why)| json!({ "seed": seed, "reason": why, "command": repeat_command::<G>(*seed) })).collect();
     let object = json!({

@@ -141,14 +141,8 @@ fn compare_replays<G: Game>(mut sides: [Replay<G>; 2]) -> Result<(Tick, Tick, Ve
 fn describe<G: Game>(side: &Replay<G>, with_record: bool) -> Dump {
     let mut dump = json!({ "the rules": side.reader().rules().dump() });
     if let Some(record) = side.record().filter(|_| with_record) {
-        let entry = |entry: &Entry<G::Input>| match entry {
-            Entry::Input(input) => input.dump(),
-            Entry::Empty => "empty".into(),
-            Entry::Joined => "joined".into(),
-            Entry::Away => "away".into(),
-        };
-        dump["input of seat"] = record.entries.iter().map(entry).collect();
-        dump["the host's check"] = json!(record.check);
+        dump["input of seat"] = record.entries.iter().map(Entry::dump).collect();
+        dump["the hash that the host recorded"] = json!(record.check);
     }
     match side.state().dump() {
         Dump::Object(fields) => fields.into_iter().for_each(|(name, value)| dump[name] = value),

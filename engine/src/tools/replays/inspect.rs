@@ -1,8 +1,8 @@
 //! `inspect`: what a replay holds, and its state at a tick.
 
 use crate::replay::{Ending, Item, Opening, Platform, Reader, StateDump};
-use crate::sim::{Name, Tick};
-use crate::state::Image;
+use crate::sim::{Entry, Name, Tick};
+use crate::state::{Image, State};
 use crate::tools::output::{Exit, Output};
 use crate::tools::{Game, files};
 use anyhow::{Context, Result};
@@ -70,6 +70,7 @@ pub(super) fn run<G: Game>(
         "game": header.game, "version": header.version, "title": header.title, "mode": header.mode, "seed": header.seed,
         "tick_rate": header.tick_rate, "recorded_on": header.platform, "first_tick": first_tick, "ticks": last_tick,
         "players": players, "gaps": gaps, "edits": edits, "ending": reader.ending(), "problem": problem,
+        "rules": reader.rules().dump(),
     });
     let Some(tick) = tick else {
         let seconds = last_tick.since(first_tick) / u64::from(G::TICK_RATE);
@@ -116,6 +117,7 @@ pub(super) fn run<G: Game>(
         ("checksum", json!(dump.checksum)),
         ("agrees", json!(cursor.agrees())),
         ("state_bytes", json!(state_bytes)),
+        ("inputs", cursor.record().iter().flat_map(|it| &it.entries).map(Entry::dump).collect()),
         ("platform", json!(dump.platform)),
         ("state", dump.state),
     ] {

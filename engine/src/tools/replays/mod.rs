@@ -17,7 +17,12 @@ use std::path::PathBuf;
 pub(super) enum Command {
     /// Play a replay in the window
     #[command(after_help = "watch match.replay")]
-    Watch { file: PathBuf },
+    Watch {
+        file: PathBuf,
+        /// Close the window after this long
+        #[arg(long, value_name = "N")]
+        seconds: Option<u64>,
+    },
     /// Resimulate replays and check every tick
     #[command(after_help = "verify replays/ match.replay")]
     Verify {
@@ -57,10 +62,11 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn run<G: Game>(self, output: &Output, windows: Option<Windows<G>>) -> Result<Exit> {
         match self {
-            Self::Watch { file } => {
+            Self::Watch { file, seconds } => {
                 let playback = Playback::open(&file, G::is_mark)
                     .with_context(|| format!("cannot play {}", files::shown(&file)))?;
                 let window = stage::require(windows)?.stage;
+                seconds.into_iter().for_each(stage::interrupt_after);
                 stage::open(|| window(Stage::Replay(Box::new(playback))))?;
                 Ok(output.finish("", json!({})))
             }

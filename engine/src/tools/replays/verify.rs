@@ -39,7 +39,7 @@ impl Finding {
         let outcome = result.map_or_else(Outcome::Stopped, |verdict| verdict.outcome);
         let (status, exit) = match outcome {
             Outcome::Ok => ("ok", Exit::Done),
-            Outcome::Diverged(_) => ("diverged", Exit::Found),
+            Outcome::Diverged(_) | Outcome::Panicked(_) => ("diverged", Exit::Found),
             Outcome::Stopped(ReplayError::CutShort | ReplayError::Damaged(_)) => {
                 ("damaged", Exit::Found)
             }
@@ -49,6 +49,9 @@ impl Finding {
             Outcome::Ok => (None, None),
             Outcome::Diverged(tick) => {
                 (Some(tick), Some(format!("this build computes another state at tick {tick}")))
+            }
+            Outcome::Panicked(tick) => {
+                (None, Some(format!("this build's step panics in tick {tick}")))
             }
             Outcome::Stopped(error) => (None, Some(error.to_string())),
         };
