@@ -6,22 +6,24 @@ use crate::coding::{Coder, Decoder, Differences, Encoder, Magnitudes, Odds};
 use crate::net::MAX_UNRELIABLE_BYTES;
 use crate::session::queue::TickQueue;
 use crate::session::replica::{Log, Seal};
-use crate::sim::{Entry, EntryCoder, Layout, Seat, Simulation, Tick};
+use crate::sim::{Entry, EntryCoder, Layout, MAX_SEATS, Seat, Simulation, Tick};
+use crate::state::List;
 
 /// The most ticks of one seat in one packet.
 const MAX_RUN_TICKS: u64 = 255;
+const USUAL_RUN_TICKS: usize = 16;
 
 /// How much of the log a guest holds, or where a packet's part of it starts or ends.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(in crate::session) struct Acks {
     pub(in crate::session) sealed: Tick,
     /// By seat, and never before `sealed`.
-    pub(in crate::session) seats: Vec<Tick>,
+    pub(in crate::session) seats: List<Tick, MAX_SEATS>,
 }
 
 impl Acks {
     pub(in crate::session) fn all_at<G: Simulation>(tick: Tick) -> Self {
-        Self { sealed: tick, seats: vec![tick; G::SEATS] }
+        Self { sealed: tick, seats: std::iter::repeat_n(tick, G::SEATS).collect() }
     }
 
     pub(in crate::session) fn of<G: Simulation>(log: &Log<G>) -> Self {
@@ -103,25 +105,22 @@ pub(in crate::session) struct Context<'a, G: Simulation> {
     pub(in crate::session) own_seats: &'a [Seat],
 }
 
-/// A stretch of the log, as read.
+/// A stretch of the log, as read: each seat's entries in turn, and then the seals.
 pub(in crate::session) struct Stretch<G: Simulation> {
-    seats: Vec<TickQueue<Entry<G::Input>>>,
-    seals: TickQueue<Seal>,
+    entries: Vec<(Seat, Tick, Entry<G::Input>)>,
+    seals: Vec<(Tick, Seal)>,
 }
 
 impl<G: Simulation> Stretch<G> {
     /// Adds whatever continues `log`, up to `limit`.
     pub(in crate::session) fn append_to(&self, log: &mut Log<G>, limit: Tick) {
-        fn extend<T: Copy>(queue: &mut TickQueue<T>, from: &TickQueue<T>, limit: Tick) {
-            while queue.last_tick() < limit
-                && let Some(&value) = from.get(queue.last_tick() + 1)
-            {
-                queue.push(value);
-            }
+        for &(seat, tick, entry) in self.entries.iter().filter(|(_, tick, _)| *tick <= limit) {
+            log.seats[seat.index()].offer(tick, entry);
         }
-        log.seats.iter_mut().zip(&self.seats).for_each(|(queue, from)| extend(queue, from, limit));
         let complete = log.complete_tick();
-        extend(&mut log.seals, &self.seals, complete);
+        for &(tick, seal) in self.seals.iter().filter(|(tick, _)| *tick <= complete) {
+            log.seals.offer(tick, seal);
+        }
     }
 }
 
@@ -138,14 +137,17 @@ impl<G: Simulation> Context<'_, G> {
         through: &Acks,
     ) -> Result<Option<Stretch<G>>, Offence> {
         let (mut entries, mut as_sent) = (EntryCoder::new(self.layout), Odds::default());
-        let mut stretch = Stretch { seats: Vec::new(), seals: TickQueue::after(after.sealed) };
+        let mut stretch = Stretch {
+            entries: Vec::with_capacity(G::SEATS * USUAL_RUN_TICKS),
+            seals: Vec::with_capacity(USUAL_RUN_TICKS),
+        };
         for (seat, (&after, &through)) in
             Seat::all(G::SEATS).zip(after.seats.iter().zip(&through.seats))
         {
             let previous =
                 if after == self.origin { Some(Entry::Empty) } else { self.log.entry(seat, after) };
             let Some(mut previous) = previous else { return Ok(None) };
-            let mut run = TickQueue::after(after);
+
             entries.follow(previous);
             for tick in after.through(through) {
                 let logged = self.log.entry(seat, tick);
@@ -157,9 +159,8 @@ impl<G: Simulation> Context<'_, G> {
                 } else {
                     previous = entries.code(coder, logged.unwrap_or_default())?;
                 }
-                run.push(previous);
+                stretch.entries.push((seat, tick, previous));
             }
-            stretch.seats.push(run);
         }
         let sealed = after.sealed.through(through.sealed);
         let seal = |tick| self.log.seals.get(tick).copied().unwrap_or_default();
@@ -167,7 +168,7 @@ impl<G: Simulation> Context<'_, G> {
         for tick in sealed {
             let check = seal(tick).check.code::<G>(coder, tick);
             let edited = any_edits && coder.short(seal(tick).edited.into(), 1) == 1;
-            stretch.seals.push(Seal { check, edited });
+            stretch.seals.push((tick, Seal { check, edited }));
         }
         Ok(Some(stretch))
     }
