@@ -70,9 +70,12 @@ fn held_bytes(mode: Mode, stretches: usize, minutes: u64) -> Vec<i64> {
 #[test]
 #[ignore = "it takes minutes: cargo test --release --test game -- --ignored --nocapture"]
 fn eight_hours_of_coming_and_going_grow_no_memory() {
-    for mode in Mode::ALL {
+    let are_flat = Mode::ALL.map(|mode| {
         let hourly = held_bytes(mode, 8, 60);
         println!("{mode}: {hourly:?}");
-        assert!(hourly[7] < hourly[0] + hourly[0] / 50);
-    }
+        // One hour differs from the next by up to 2%, with the round that it ends in.
+        let [early, late] = [&hourly[..4], &hourly[4..]].map(|half| half.iter().sum::<i64>());
+        late < early + early / 100
+    });
+    assert_eq!(are_flat, [true; 3]);
 }

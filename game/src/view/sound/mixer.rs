@@ -5,7 +5,6 @@ use std::f32::consts::TAU;
 use truestep::Rng;
 use truestep::view::EventId;
 
-pub(super) const SAMPLE_RATE: usize = 44_100;
 const MAX_VOICES: usize = 48;
 /// A horde would otherwise play the same sound hundreds of times a second.
 const SHORTEST_REPEAT_SECONDS: f32 = 0.045;
@@ -73,9 +72,10 @@ impl Mixer {
         self.voices.retain(|voice| voice.event != Some(event));
     }
 
-    /// Writes the next samples, left and right in turn.
-    pub(super) fn fill(&mut self, samples: &mut [f32]) {
-        for pair in samples.as_chunks_mut::<2>().0 {
+    /// Writes the next samples, one for each of `channels` in turn. Any after left and right are silent.
+    pub(super) fn fill(&mut self, samples: &mut [f32], channels: usize, samples_per_second: f32) {
+        samples.fill(0.0);
+        for speakers in samples.chunks_mut(channels) {
             if self.samples_to_beat == 0 {
                 self.voices.extend(
                     score::music(self.beat, self.is_tense)
@@ -83,18 +83,18 @@ impl Mixer {
                 );
                 (self.beat, self.samples_to_beat) = (
                     self.beat.wrapping_add(1),
-                    (score::BEAT_SECONDS * SAMPLE_RATE as f32) as usize,
+                    (score::BEAT_SECONDS * samples_per_second) as usize,
                 );
             }
             self.samples_to_beat -= 1;
             let mut sum = [0.0; 2];
             for voice in &mut self.voices {
-                let sample = voice.next(&mut self.rng)
+                let sample = voice.next(&mut self.rng, samples_per_second)
                     * if voice.event.is_some() { self.effects_gain } else { self.music_gain };
                 sum = [0, 1].map(|side| sum[side] + sample * voice.gains[side]);
             }
             // Loud moments are squeezed instead of clipped.
-            *pair = sum.map(f32::tanh);
+            speakers.iter_mut().zip(sum).for_each(|(sample, sum)| *sample = sum.tanh());
         }
         self.voices.retain(|voice| voice.age_seconds < voice.note.seconds);
     }
@@ -113,11 +113,11 @@ impl Voice {
         }
     }
 
-    fn next(&mut self, rng: &mut Rng) -> f32 {
+    fn next(&mut self, rng: &mut Rng, samples_per_second: f32) -> f32 {
         let Note { wave, hertz: [first, last], seconds, volume, .. } = self.note;
-        self.age_seconds += 1.0 / SAMPLE_RATE as f32;
+        self.age_seconds += 1.0 / samples_per_second;
         let left = 1.0 - (self.age_seconds / seconds).clamp(0.0, 1.0);
-        self.phase += (last + (first - last) * left * left) / SAMPLE_RATE as f32;
+        self.phase += (last + (first - last) * left * left) / samples_per_second;
         if self.phase >= 1.0 {
             (self.phase, self.noise) = (self.phase.fract(), rng.below(2001) as f32 / 1000.0 - 1.0);
         }
@@ -137,8 +137,8 @@ impl Voice {
 fn music_is_audible_within_range_and_silent_at_volume_zero() {
     for (music_gain, is_tense) in [(0.0, true), (1.0, false), (1.0, true)] {
         let (mut mixer, mut samples) =
-            (Mixer { music_gain, is_tense, ..Mixer::default() }, vec![0.0; 8 * SAMPLE_RATE]);
-        samples.chunks_mut(2048).for_each(|chunk| mixer.fill(chunk));
+            (Mixer { music_gain, is_tense, ..Mixer::default() }, vec![0.0; 8 * 48_000]);
+        samples.chunks_mut(2048).for_each(|chunk| mixer.fill(chunk, 2, 48_000.0));
         let peak = samples.iter().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
         assert!(
             if music_gain == 0.0 { peak == 0.0 } else { (0.05..0.9).contains(&peak) },

@@ -24,19 +24,26 @@ fn lock(mixer: &Mutex<Mixer>) -> MutexGuard<'_, Mixer> {
 }
 
 #[cfg(any(feature = "sound", windows, target_os = "macos"))]
-fn open_device(fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Box<dyn Any>> {
-    let format = tinyaudio::OutputDeviceParameters {
-        sample_rate: mixer::SAMPLE_RATE,
-        channels_count: 2,
-        channel_sample_count: 1024,
-    };
-    let device = tinyaudio::run_output_device(format, fill)
-        .inspect_err(|error| tracing::debug!("there is no sound: {error}"));
-    Some(Box::new(device.ok()?))
+fn open_device(
+    mut fill: impl FnMut(&mut [f32], usize, f32) + Send + 'static,
+) -> Option<Box<dyn Any>> {
+    use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+    let device = cpal::default_host().default_output_device()?;
+    let note = |error| tracing::debug!("there is no sound: {error}");
+    let format = device.default_output_config().map_err(note).ok()?.config();
+    let (channels, rate) = (format.channels.into(), format.sample_rate as f32);
+    let stream = device.build_output_stream(
+        format,
+        move |samples, _| fill(samples, channels, rate),
+        note,
+        None,
+    );
+    let stream = stream.and_then(|stream| stream.play().map(|()| stream));
+    Some(Box::new(stream.map_err(note).ok()?))
 }
 
 #[cfg(not(any(feature = "sound", windows, target_os = "macos")))]
-fn open_device(_: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Box<dyn Any>> {
+fn open_device(_: impl FnMut(&mut [f32], usize, f32) + Send + 'static) -> Option<Box<dyn Any>> {
     None
 }
 
@@ -44,7 +51,12 @@ impl Sound {
     pub(super) fn open() -> Self {
         let mixer = Arc::<Mutex<Mixer>>::default();
         let shared = mixer.clone();
-        Self { mixer, _device: open_device(move |samples| lock(&shared).fill(samples)) }
+        Self {
+            mixer,
+            _device: open_device(move |samples, channels, rate| {
+                lock(&shared).fill(samples, channels, rate)
+            }),
+        }
     }
 
     /// Sets the volumes, and the music for this phase or for the menu.
