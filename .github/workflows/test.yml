@@ -47,3 +47,5 @@ jobs:
       - run: rustup update stable
       - run: sudo apt-get update && sudo apt-get install -y qemu-user gcc-i686-linux-gnu gcc-s390x-linux-gnu
       - run: tests/cross/verify.sh i686 s390x wasi
+      - run: rustup target add wasm32-unknown-unknown
+      - run: cargo build --locked -p truestep --no-default-features --target wasm32-unknown-unknown
