@@ -7,7 +7,6 @@ use super::{Faults, Network, Node, Profile, Report, Scenario, Violation};
 use crate::math::Rng;
 use crate::session::{Hosting, Options, Status};
 use crate::sim::{Controller, Name, Simulation, Turn};
-
 use crate::view::Certainty;
 use std::collections::BTreeMap;
 use std::time::Duration;

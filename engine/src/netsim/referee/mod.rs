@@ -7,7 +7,6 @@ use crate::sim::{Simulation, Tick, hash_of};
 use crate::state::Checksum;
 use crate::view::{Certainty, EventId, Notice};
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::time::Duration;
 
 /// How many ticks of each host's word are kept.

@@ -3,8 +3,9 @@
 use super::{Config, GgrsEntry};
 use crate::math::take_saturation;
 use crate::session::queue::TickQueue;
-use crate::sim::hash_of;
-use crate::sim::{self, Controller, Entries, Entry, Seat, Simulation, Tick, Turn, decode_state};
+use crate::sim::{
+    self, Controller, Entries, Entry, Seat, Simulation, Tick, Turn, decode_state, hash_of,
+};
 use crate::state::{self, Difference, Image, checksum};
 use ggrs::{GgrsRequest, PlayerType, SessionBuilder, SyncTestSession};
 use std::panic::{AssertUnwindSafe, Location, catch_unwind};

@@ -2,7 +2,6 @@
 
 use crate::net::{Datagram, DialError, Dialer, Fingerprint, Link, Versions, encode};
 use crate::session::local::Local;
-
 use crate::session::snapshot::SnapshotReceiver;
 use crate::session::wire::{Claim, Farewell, Offence, Request, Resume, Talk, ToGuest, Welcome};
 use crate::session::{Destination, Refusal, SessionError};

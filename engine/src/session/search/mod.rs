@@ -7,7 +7,7 @@ pub(super) use call::Answer;
 
 use super::local::Local;
 use super::replica::Replica;
-use super::wire::Resume;
+use super::wire::{Claim, Resume};
 use super::{Destination, Refusal, SessionError};
 use crate::net::{Arrival, Datagram, Fingerprint, Kind};
 use crate::sim::Simulation;
@@ -130,12 +130,10 @@ impl Search {
         {
             return Some(Found::Victory(guests));
         }
-        let resume = replica.map(|replica| Resume {
-            match_id: replica.charter.match_id,
-            term: replica.directory.term(),
-            final_tick: replica.final_tick(),
-            is_hosting: self.is_hosting,
-            is_stranded: !self.is_hosting && now >= self.started + STRANDED_AFTER,
+        let resume = replica.map(|replica| {
+            let (Claim { term, final_tick }, is_hosting) = (replica.claim(), self.is_hosting);
+            let is_stranded = !is_hosting && now >= self.started + STRANDED_AFTER;
+            Resume { match_id: replica.charter.match_id, term, final_tick, is_hosting, is_stranded }
         });
         self.calls.iter_mut().find_map(|call| {
             let error = call.update(now, resume, local).err()?;

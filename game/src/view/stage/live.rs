@@ -1,7 +1,6 @@
 //! Taking part in a match: input, pausing, the invite, results and a lost connection.
 
 use super::feed::Feed;
-
 use super::{Exit, name_of, network, scores};
 use crate::rules::{Input, World};
 use crate::view::Shell;
