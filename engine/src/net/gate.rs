@@ -4,7 +4,7 @@ use super::cipher::{self, Cipher, Side};
 use super::wire::{Body, ConnectionId, Cookie, Greeting, Refusal, Token};
 use super::{Bucket, Code, Datagram, Identity, Link, PublicKey, Versions, random};
 use blake2::Blake2sMac;
-use blake2::digest::{Mac, consts::U16};
+use blake2::digest::{KeyInit, Mac, consts::U16};
 use snow::HandshakeState;
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};

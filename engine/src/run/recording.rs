@@ -95,7 +95,7 @@ impl Recording {
         if self.record == Record::Off {
             return Ok(());
         }
-        let spent = self.allowance.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| {
+        let spent = self.allowance.try_update(Ordering::Relaxed, Ordering::Relaxed, |left| {
             left.checked_sub(bytes.len() as u64)
         });
         spent

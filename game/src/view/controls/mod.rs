@@ -81,7 +81,7 @@ impl Controls {
         let pointing = if is_pad_aiming {
             Some(pad.aim)
         } else {
-            Some(mouse - origin).filter(|_| self.resting_mouse.is_none())
+            self.resting_mouse.is_none().then_some(mouse - origin)
         };
         self.aim = pointing.map_or(self.aim, |it| {
             Aim((it.to_angle() / TAU * 4096.0).round().rem_euclid(4096.0) as u16)

@@ -105,7 +105,7 @@ fn show_timeline(ui: &mut Ui, playback: &mut Playback<World>) {
     painter.rect_filled(track, 3, ui::colour(palette::GRID));
     painter.rect_filled(track.with_max_x(x_of(playback.tick())), 3, ui::colour(palette::WALL));
     for (tick, event) in &survey.marks {
-        let (x, stroke) = (x_of(*tick), Stroke::new(1.5, ui::colour(palette::TEXT)));
+        let (x, stroke) = (x_of(*tick), Stroke::new(1.5_f32, ui::colour(palette::TEXT)));
         match event.what {
             Happening::Died(who @ Who::Player(_)) => {
                 _ = painter.circle_filled(
@@ -171,7 +171,7 @@ fn show_input(
         ui::colour(palette::FAINT.with_alpha(0.4)),
     );
     let edge = Stroke::new(
-        1.0,
+        1.0_f32,
         if is_watched || response.hovered() { colour } else { egui::Color32::TRANSPARENT },
     );
     painter.rect(
@@ -182,10 +182,10 @@ fn show_input(
         egui::StrokeKind::Inside,
     );
     let hub = area.left_center() + vec2(20.0, 0.0);
-    painter.circle_stroke(hub, 14.0, Stroke::new(1.0, dim));
+    painter.circle_stroke(hub, 14.0, Stroke::new(1.0_f32, dim));
     painter.line_segment(
         [hub, hub + egui::Vec2::angled(Angle::from(input.aim).to_radians()) * 16.0],
-        Stroke::new(1.5, ui::colour(palette::TEXT)),
+        Stroke::new(1.5_f32, ui::colour(palette::TEXT)),
     );
     painter.circle_filled(hub + egui::Vec2::from(input.movement().to_f32()) * 10.0, 4.0, colour);
     painter.with_clip_rect(Rect::from_min_max(area.min, area.max - vec2(4.0, 0.0))).text(

@@ -41,7 +41,7 @@ pub(super) fn apply_theme(context: &Context) {
             (colour(palette::PANEL), colour(palette::VOID));
         visuals.selection = egui::style::Selection {
             bg_fill: colour(palette::mix(palette::PANEL, palette::ACCENT, 0.35)),
-            stroke: Stroke::new(1.5, Color32::WHITE),
+            stroke: Stroke::new(1.5_f32, Color32::WHITE),
         };
         visuals.slider_trailing_fill = true;
         let widgets = &mut visuals.widgets;
@@ -55,7 +55,7 @@ pub(super) fn apply_theme(context: &Context) {
             let fill = colour(palette::mix(palette::PANEL, palette::WALL, light));
             (widget.bg_fill, widget.weak_bg_fill, widget.corner_radius) = (fill, fill, 4.into());
             (widget.bg_stroke, widget.fg_stroke) =
-                (Stroke::new(1.0, colour(edge)), Stroke::new(1.5, colour(palette::TEXT)));
+                (Stroke::new(1.0_f32, colour(edge)), Stroke::new(1.5_f32, colour(palette::TEXT)));
         }
     });
 }
@@ -72,7 +72,7 @@ pub(super) fn fit_to_window(context: &Context) {
 }
 
 pub(super) fn frame() -> egui::Frame {
-    let edge = Stroke::new(1.0, colour(palette::mix(palette::PANEL, palette::WALL, 0.7)));
+    let edge = Stroke::new(1.0_f32, colour(palette::mix(palette::PANEL, palette::WALL, 0.7)));
     egui::Frame::new()
         .fill(colour(palette::PANEL.with_alpha(0.96)))
         .stroke(edge)
