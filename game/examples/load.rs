@@ -95,5 +95,5 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!(
         "{playing} of {total} guests were playing at the end, with {stalled} stalled ticks and {desyncs} desyncs"
     );
-    if playing == total { Ok(()) } else { Err("some guests were not playing".into()) }
+    (playing == total).ok_or_else(|| "some guests were not playing".into())
 }

@@ -16,10 +16,11 @@ mod view;
 
 /// Runs the command line.
 pub fn main() -> std::process::ExitCode {
-    #[cfg(feature = "window")]
-    let windows =
-        Some(truestep::tools::Windows { stage: view::show_stage, menu: Some(view::show_menu) });
-    #[cfg(not(feature = "window"))]
-    let windows = None;
+    let windows = cfg_select! {
+        feature = "window" => {
+            Some(truestep::tools::Windows { stage: view::show_stage, menu: Some(view::show_menu) })
+        }
+        _ => None,
+    };
     truestep::tools::main_with::<rules::World>(windows)
 }

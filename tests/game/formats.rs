@@ -1,6 +1,7 @@
 //! The examples in the docs, against real bytes and real code.
 
 use holdout::rules::World;
+use std::assert_matches;
 use std::time::Duration;
 use truestep::net::Datagram;
 use truestep::replay::{Cursor, Outcome, clip, verify};
@@ -92,7 +93,7 @@ fn the_protocols_knock_is_what_a_guest_sends_and_gets_the_cookie_shown() {
 fn the_replay_shown_verifies_and_is_what_this_build_writes() {
     let replay = exact(&blocks("replay-format", "hex")[0]);
     let verdict = verify::<Tally>(&replay[..]).unwrap();
-    assert!(matches!(verdict.outcome, Outcome::Ok) && verdict.last_good_tick == Tick(9));
+    assert_matches!((verdict.outcome, verdict.last_good_tick), (Outcome::Ok, Tick(9)));
     assert_eq!(clip(Cursor::<Tally, _>::new(&replay[..]).unwrap(), None).unwrap(), replay);
 }
 

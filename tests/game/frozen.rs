@@ -2,6 +2,7 @@
 //! Neither is ever changed.
 
 use holdout::rules::{Happening, Upgrade, Who, World};
+use std::assert_matches;
 use std::collections::BTreeSet;
 use truestep::replay::{Cursor, Ending, Item, Opening, Outcome, Reader, Writer, verify};
 use truestep::session::sync_test;
@@ -74,10 +75,10 @@ fn a_changed_rule_would_be_noticed() {
     rules.player.speed += truestep::fx!(0.001);
     let mut writer = Writer::new(reader.header(), &rules);
     std::iter::from_fn(|| reader.next_item().unwrap()).for_each(|item| writer.item(&item));
-    assert!(matches!(
+    assert_matches!(
         verify::<World>(&writer.take_bytes()[..]).unwrap().outcome,
         Outcome::Diverged(_)
-    ));
+    );
 }
 
 #[test]

@@ -110,8 +110,7 @@ fn the_inputs_of_any_mode_give_the_same_checksums_through_every_other() {
             let log = log.clone();
             move |turn: &Turn<'_, World>| {
                 log.get(turn.tick.0 as usize - 1)
-                    .map(|(entries, _)| entries[turn.seat.index()].input())
-                    .unwrap_or_default()
+                    .map_or_default(|(entries, _)| entries[turn.seat.index()].input())
             }
         };
         assert!(log[1199].0[..4].iter().all(|entry| matches!(entry, Entry::Input(_))));

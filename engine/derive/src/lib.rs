@@ -35,7 +35,7 @@ fn is_row(input: &DeriveInput) -> syn::Result<bool> {
     for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("state")) {
         attribute.parse_nested_meta(|option| {
             row = option.path.is_ident("row");
-            row.then_some(()).ok_or_else(|| option.error("the only option is `row`"))
+            row.ok_or_else(|| option.error("the only option is `row`"))
         })?;
     }
     Ok(row)

@@ -61,7 +61,7 @@ impl Code {
 
     /// The handshake's pre-shared key. An open match has a public one.
     pub(super) fn key(code: Option<&Self>) -> [u8; 32] {
-        let text = code.map(|code| normalise(&code.0)).unwrap_or_default();
+        let text = code.map_or_default(|code| normalise(&code.0));
         Blake2s256::new_with_prefix("truestep code ").chain_update(text).finalize().into()
     }
 }

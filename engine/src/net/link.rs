@@ -138,7 +138,7 @@ impl Link {
     }
 
     fn unpack(&mut self, now: Duration, plaintext: &[u8]) -> Result<(), Fault> {
-        self.allowance.take(now, 1).then_some(()).ok_or(Fault::Flooding)?;
+        self.allowance.take(now, 1).ok_or(Fault::Flooding)?;
         let contents: Contents<'_> =
             postcard::from_bytes(plaintext).map_err(|_| Fault::Malformed)?;
         if let Some(stamp) = contents.stamp {

@@ -65,9 +65,7 @@ impl Meter {
         let Some(echo) = stamp.echo else { return };
         // Rounding can make a very short trip negative.
         let rtt_ms = (wrapping_ms(now).wrapping_sub(u16::from_le_bytes(echo)) as i16).max(0) as u16;
-        if self.rtts_ms.len() == SAMPLES {
-            self.rtts_ms.pop_front();
-        }
+        self.rtts_ms.retain_back(SAMPLES - 1);
         self.rtts_ms.push_back(rtt_ms);
         let mut sorted: crate::List<u16, SAMPLES> = self.rtts_ms.iter().copied().collect();
         sorted.sort_unstable();

@@ -231,6 +231,6 @@ impl Stream {
             }
             _ => false,
         };
-        allowed.then_some(()).ok_or(Fault::Malformed)
+        allowed.ok_or(Fault::Malformed)
     }
 }

@@ -229,8 +229,7 @@ impl<G: Simulation> Network<G> {
     pub fn remove(&mut self, node: Node) -> Vec<Vec<u8>> {
         let is_closed = matches!(self.status(node), Status::Ended(_));
         self.process(node).keep_recorded();
-        let replays =
-            self.processes.remove(&node).map(|process| process.replays).unwrap_or_default();
+        let replays = self.processes.remove(&node).map_or_default(|process| process.replays);
         self.referee.dismiss::<G>(node, &replays, is_closed);
         replays
     }
@@ -311,7 +310,7 @@ impl<G: Simulation> Network<G> {
                 Testimony::of(&process.session, &notices, self.referee.heard_through(node)),
             );
             process.notices.extend(notices);
-            process.notices.drain(..process.notices.len().saturating_sub(MAX_NOTICES));
+            process.notices.retain_back(MAX_NOTICES);
         }
         let from = process.address;
         while let Some(Datagram { address, bytes }) = self.process(node).line.up.take_arrived(now) {

@@ -105,7 +105,7 @@ impl<G: Simulation, R: Read> Cursor<G, R> {
     /// Moves forward to `tick`, whether or not the states on the way agree with the host's.
     pub fn advance_to(&mut self, tick: Tick) -> Result<(), ReplayError> {
         while self.tick() < tick && self.advance()?.is_some() {}
-        if self.tick() == tick { Ok(()) } else { Err(ReplayError::NoSuchTick(tick)) }
+        (self.tick() == tick).ok_or(ReplayError::NoSuchTick(tick))
     }
 
     pub(crate) fn bookmark(&self) -> Bookmark<G> {

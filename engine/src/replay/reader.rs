@@ -152,7 +152,7 @@ impl<G: Simulation, R: Read> Reader<G, R> {
         self.place.unpacked_bytes += image.size_bytes() as u64;
         let allowed = 8 * MAX_VALUES as u64 + self.place.offset * MAX_EXPANSION;
         let fits = self.place.unpacked_bytes <= allowed;
-        fits.then_some(()).ok_or_else(|| damaged("its states unpack to an impossible size"))
+        fits.ok_or_else(|| damaged("its states unpack to an impossible size"))
     }
 
     pub(super) fn place(&self) -> Place<G> {

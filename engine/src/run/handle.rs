@@ -242,12 +242,7 @@ impl<G: Simulation> Match<G> {
 
     /// The messages of one type that have come, each with its sender. It never waits for a step.
     pub fn take_messages<M: Message>(&self) -> Vec<(PeerId, M)> {
-        self.0
-            .shared
-            .session
-            .try_lock()
-            .map(|mut session| session.0.take_messages())
-            .unwrap_or_default()
+        self.0.shared.session.try_lock().map_or_default(|mut session| session.0.take_messages())
     }
 
     /// See [`Session::edit`].
@@ -273,7 +268,7 @@ impl<G: Simulation> Match<G> {
         } else {
             Err(SessionError::Panicked)
         };
-        let seats = self.frame().map(|frame| frame.seats).unwrap_or_default();
+        let seats = self.frame().map_or_default(|frame| frame.seats);
         let (last_final, stats) = self.0.act(|session, _| (session.last_final(), session.stats()));
         Summary { result, seats, last_final, stats, replays, desync_reports }
     }

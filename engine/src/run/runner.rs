@@ -143,8 +143,7 @@ impl<G: Simulation> Runner<G> {
         (board.status, board.is_host, board.frame) =
             (session.status(*now), session.is_host(), frame.map(|frame| (frame, moment)));
         board.notices.extend(session.take_notices());
-        let excess = board.notices.len().saturating_sub(MAX_NOTICES);
-        board.notices.drain(..excess);
+        board.notices.retain_back(MAX_NOTICES);
         session.next_wake().map(|wake| self.line.real_time(wake))
     }
 }

@@ -177,9 +177,7 @@ impl Mailbox {
 
     /// Keeps a letter for the game. If it never reads them, the oldest go.
     pub(super) fn deliver(&mut self, from: PeerId, letter: Letter) {
-        if self.incoming.len() == MAX_WAITING {
-            self.incoming.pop_front();
-        }
+        self.incoming.retain_back(MAX_WAITING - 1);
         self.incoming.push_back((from, letter));
     }
 

@@ -26,9 +26,7 @@ struct Parting {
 
 impl Partings {
     pub(super) fn add(&mut self, now: Duration, link: Link, last_words: Vec<Vec<u8>>) {
-        if self.0.len() == MAX_PARTINGS {
-            self.0.pop_front();
-        }
+        self.0.retain_back(MAX_PARTINGS - 1);
         let drain_until = now + DRAIN_TIME;
         self.0.push_back(Parting {
             link,

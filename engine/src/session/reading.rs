@@ -91,7 +91,7 @@ impl<G: Simulation> Session<G> {
 
     /// The news of events since the last call.
     pub fn take_notices(&mut self) -> Vec<Notice<G::Event>> {
-        self.replica.as_mut().map(|replica| replica.timeline.take_notices()).unwrap_or_default()
+        self.replica.as_mut().map_or_default(|replica| replica.timeline.take_notices())
     }
 
     /// The messages of one type that have come since the last call, each with its sender.
@@ -101,7 +101,7 @@ impl<G: Simulation> Session<G> {
 
     /// The replay bytes written since the last call.
     pub fn take_recorded(&mut self) -> Vec<Recorded> {
-        self.replica.as_mut().map(|replica| replica.recorder.take()).unwrap_or_default()
+        self.replica.as_mut().map_or_default(|replica| replica.recorder.take())
     }
 
     /// The desync reports finished since the last call. A session makes three at most.

@@ -93,7 +93,7 @@ pub fn main_with<G: Game>(windows: Option<Windows<G>>) -> ExitCode {
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command, G::NAME, &mut script);
-            let script = String::from_utf8_lossy(&script);
+            let script = String::from_utf8_lossy_owned(script);
             Ok(output.finish(&script, serde_json::json!({ "script": script })))
         }
         None => open_default(&output, windows),
@@ -158,11 +158,8 @@ fn command<G: Game>() -> clap::Command {
         crate::replay::Platform::current()
     ));
     root.mut_arg("log_format", with_variable).mut_subcommands(|command| {
-        let example = command
-            .get_after_help()
-            .map(ToString::to_string)
-            .unwrap_or_default()
-            .replace("GAME", G::NAME);
+        let example =
+            command.get_after_help().map_or_default(ToString::to_string).replace("GAME", G::NAME);
         let command = command.after_help(format!("Example:\n  {} {example}", G::NAME));
         if command.get_name() == "serve" { command.mut_args(with_variable) } else { command }
     })

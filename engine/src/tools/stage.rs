@@ -104,7 +104,7 @@ pub(super) fn open(window: impl FnOnce()) -> Result<()> {
     catch_signals();
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        let place = panic.location().map_or_default(ToString::to_string);
         tracing::error!(place, "{}", panic.payload_as_str().unwrap_or_default());
     }));
     let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(window));

@@ -1,6 +1,7 @@
 //! A desync names its field, and heals.
 
 use crate::toy::{Drift, finish, hosting, party};
+use std::assert_matches;
 use truestep::netsim::Profile;
 use truestep::replay::{Outcome, verify};
 use truestep::session::Snapshots;
@@ -31,10 +32,10 @@ fn a_planted_error_is_reported_once_and_repaired<const RATE: u32>(link: &Profile
         let reports = network.act(guest, |session, _| session.take_reports());
         assert_eq!(reports.len(), 1);
         assert_eq!(reports[0].differences()[0].to_string(), "walkers[0].position.y: 0 != 0.00002");
-        assert!(matches!(
+        assert_matches!(
             verify::<Drift<RATE>>(&reports[0].replay[..]).unwrap().outcome,
             Outcome::Ok
-        ));
+        );
         assert_eq!([host, guest].map(|node| network.session(node).stats().desyncs), [1, 1]);
 
         // Once it agrees again, it goes back to inputs and checksums alone.

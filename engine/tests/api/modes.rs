@@ -1,6 +1,7 @@
 //! What each mode promises in steady play.
 
 use crate::toy::{Drift, Stick, agrees, finish, hosting, idle, party, player};
+use std::assert_matches;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use truestep::netsim::{Direction, Faults, Network, Profile, Scenario};
@@ -210,12 +211,10 @@ impl Simulation for Flawed {
 fn the_sync_test_names_each_flaw() {
     let run = |fault: u16| sync_test::<Flawed>(&fault, 0, 100, &mut RandomInputs::new(1));
     assert_eq!(run(0), Ok(()));
-    assert!(
-        matches!(run(1), Err(SyncFailure::Differs { first_difference, .. }) if first_difference.path == "ticket")
-    );
+    assert_matches!(run(1), Err(SyncFailure::Differs { first_difference, .. }) if first_difference.path == "ticket");
     let is_named = matches!(run(2), Err(SyncFailure::Saturated { tick: Tick(33), place }) if place.file() == file!());
     assert_eq!(is_named, cfg!(debug_assertions));
-    assert!(matches!(run(3), Err(SyncFailure::EventsDiffer { .. })));
+    assert_matches!(run(3), Err(SyncFailure::EventsDiffer { .. }));
     assert_eq!(run(4), Err(SyncFailure::Panicked { tick: Tick(2) }));
 }
 

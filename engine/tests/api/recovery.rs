@@ -1,6 +1,7 @@
 //! Outages, crashes, and the loss of the host, in every mode.
 
 use crate::toy::{Drift, Stick, agrees, finish, hosting, idle, party, player};
+use std::assert_matches;
 use std::time::Duration;
 use truestep::netsim::{Direction, Network, Node, Profile};
 use truestep::replay::{Ending, Item, Opening, Reader};
@@ -149,9 +150,7 @@ fn a_minority_waits_and_may_then_continue_alone() {
     in_every_mode(|mut network, [host, guest]| {
         network.remove(host);
         network.run_for_ms(20_000);
-        assert!(
-            matches!(network.status(guest), Status::Reconnecting { waited } if waited.as_secs() >= 18)
-        );
+        assert_matches!(network.status(guest), Status::Reconnecting { waited } if waited.as_secs() >= 18);
         assert!(network.act(guest, |session, now| session.continue_alone(now)));
         network.run_for_ms(1000);
         assert_eq!(united(&network, &[guest]), Some(guest));
@@ -179,10 +178,7 @@ fn a_superseded_host_marks_the_fork_and_rejoins() {
         assert!(united(&network, &nodes).is_some_and(|host| host != old));
         assert_eq!(network.frame(old).seats, [Seat(0)]);
         let endings: Vec<_> = finish(network)[0].iter().map(|replay| shape(replay).1).collect();
-        assert!(
-            matches!(endings[..], [Some(Ending::Forked(_)), Some(Ending::Closed)]),
-            "{endings:?}"
-        );
+        assert_matches!(endings[..], [Some(Ending::Forked(_)), Some(Ending::Closed)]);
     });
 }
 

@@ -1,6 +1,7 @@
 //! Replays: damaged, cut, changed, clipped, and played by a later version.
 
 use crate::toy::{Drift, finish, hosting, party};
+use std::assert_matches;
 use truestep::netsim::Profile;
 use truestep::replay::{Cursor, Ending, Item, Outcome, Reader, ReplayError, Writer, clip, verify};
 use truestep::{Entry, Mode, Simulation, Tick};
@@ -15,7 +16,7 @@ pub fn recorded<G: Simulation>(hosting: truestep::session::Hosting<G>, seconds: 
 fn cut_at_any_byte_or_damaged_anywhere_it_plays_its_good_part() {
     let replay = recorded::<Drift>(hosting(Mode::Server), 2);
     let whole = verify::<Drift>(&replay[..]).unwrap();
-    assert!(matches!(whole.outcome, Outcome::Ok));
+    assert_matches!(whole.outcome, Outcome::Ok);
     let mut reached = Tick(0);
     for place in 0..replay.len() {
         let mut damaged = replay.clone();
@@ -52,9 +53,9 @@ fn one_changed_input_is_found_at_its_tick_and_a_clip_cannot_hide_it() {
         cursor.advance_to(Tick(150)).unwrap();
         verify::<Drift>(&clip(cursor, Some(Tick(250))).unwrap()[..]).unwrap()
     };
-    assert!(matches!(verify::<Drift>(&changed[..]).unwrap().outcome, Outcome::Diverged(Tick(201))));
-    assert!(matches!(clipped(&changed).outcome, Outcome::Diverged(Tick(201))));
-    assert!(matches!(
+    assert_matches!(verify::<Drift>(&changed[..]).unwrap().outcome, Outcome::Diverged(Tick(201)));
+    assert_matches!(clipped(&changed).outcome, Outcome::Diverged(Tick(201)));
+    assert_matches!(
         clipped(&replay),
         truestep::replay::Verdict {
             outcome: Outcome::Ok,
@@ -62,7 +63,7 @@ fn one_changed_input_is_found_at_its_tick_and_a_clip_cannot_hide_it() {
             last_good_tick: Tick(250),
             ..
         }
-    ));
+    );
 }
 
 #[test]
@@ -173,15 +174,11 @@ fn a_later_version_verifies_an_old_replay_and_an_earlier_one_says_to_update() {
     let new = recorded::<second::Quarry>(truestep::session::Hosting::new(second::DEFAULTS, 1), 5);
     let (then, now) =
         (verify::<first::Quarry>(&old[..]).unwrap(), verify::<second::Quarry>(&old[..]).unwrap());
-    assert!(
-        matches!(now.outcome, Outcome::Ok)
-            && (now.last_good_tick, now.checksum) == (then.last_good_tick, then.checksum)
-    );
-    assert!(matches!(verify::<first::Quarry>(&new[..]), Err(ReplayError::NeedsNewer(_))));
-    assert!(
-        matches!(verify::<Drift>(&old[..]), Err(ReplayError::OtherGame(name)) if name == "quarry")
-    );
+    assert_matches!(now.outcome, Outcome::Ok);
+    assert_eq!((now.last_good_tick, now.checksum), (then.last_good_tick, then.checksum));
+    assert_matches!(verify::<first::Quarry>(&new[..]), Err(ReplayError::NeedsNewer(_)));
+    assert_matches!(verify::<Drift>(&old[..]), Err(ReplayError::OtherGame(name)) if name == "quarry");
     let mut later_format = old;
     later_format[8] += 1;
-    assert!(matches!(verify::<first::Quarry>(&later_format[..]), Err(ReplayError::NeedsNewer(_))));
+    assert_matches!(verify::<first::Quarry>(&later_format[..]), Err(ReplayError::NeedsNewer(_)));
 }

@@ -1,6 +1,7 @@
 //! A dedicated server and its guests, on loopback.
 
 use crate::toy::{Stick, hosting};
+use std::assert_matches;
 use std::net::Ipv4Addr;
 use std::time::Duration;
 use truestep::net::Invite;
@@ -81,7 +82,7 @@ fn each_room_has_its_own_mode_and_replay_and_closes_when_empty() {
     let outcomes = folder.path().read_dir().unwrap().map(|entry| {
         verify::<Brittle>(&std::fs::read(entry.unwrap().path()).unwrap()[..]).unwrap().outcome
     });
-    assert!(matches!(outcomes.collect::<Vec<_>>()[..], [Outcome::Ok, Outcome::Ok]));
+    assert_matches!(outcomes.collect::<Vec<_>>()[..], [Outcome::Ok, Outcome::Ok]);
 }
 
 #[test]
@@ -111,8 +112,8 @@ fn a_match_that_panics_keeps_its_replay_and_one_of_the_fatal_step() {
     assert_eq!(summary.result, Err(SessionError::Panicked));
     let judge = |path| verify::<Brittle>(&std::fs::read(path).unwrap()[..]).unwrap();
     let [whole, fatal] = [&summary.replays[0], &summary.replays[1]].map(judge);
-    assert!(matches!(whole.outcome, Outcome::Ok));
-    assert!(matches!(fatal.outcome, Outcome::Panicked(tick) if tick == whole.last_good_tick + 1));
+    assert_matches!(whole.outcome, Outcome::Ok);
+    assert_matches!(fatal.outcome, Outcome::Panicked(tick) if tick == whole.last_good_tick + 1);
 }
 
 #[test]

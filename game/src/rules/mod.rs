@@ -151,9 +151,7 @@ impl Simulation for World {
             (self.round <= rules.rounds.count.max(1), "it is past the last round"),
             (self.bullets.iter().all(is_sane), "it has an impossible bullet"),
         ];
-        checks
-            .into_iter()
-            .try_for_each(|(holds, problem)| holds.then_some(()).ok_or_else(|| problem.to_owned()))
+        checks.into_iter().try_for_each(|(holds, problem)| holds.ok_or_else(|| problem.to_owned()))
     }
 }
 

@@ -27,7 +27,6 @@ impl<G: Simulation> Director<'_, G> {
             self.wait(STEP_MS);
             result = self.unity().and_then(|host| {
                 (self.network.session(host).last_final() != before)
-                    .then_some(())
                     .ok_or("the match stands still".to_owned())
             });
             if result.is_ok() || self.people.is_empty() {

@@ -179,7 +179,7 @@ impl Referee {
                 }
                 Certainty::Confirmed | Certainty::Cancelled => witness.predicted.remove(&id),
             };
-            is_in_order.then_some(()).ok_or(Violation::Events(tick))?;
+            is_in_order.ok_or(Violation::Events(tick))?;
         }
         for (lineage, tick, verdict) in testimony.finals {
             let rulings = rulings_of(&mut self.rulings, lineage);

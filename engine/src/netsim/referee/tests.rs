@@ -42,7 +42,7 @@ fn each_planted_fault_is_named() {
     ];
     assert_eq!(played_with(|_| {}).violation(), None);
     for (tamper, checker) in cases {
-        let found = played_with(tamper).violation().map(Violation::to_string).unwrap_or_default();
+        let found = played_with(tamper).violation().map_or_default(Violation::to_string);
         assert!(found.starts_with(checker), "expected {checker}, and found \"{found}\"");
     }
 }

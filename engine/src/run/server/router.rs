@@ -78,12 +78,11 @@ impl<G: Simulation> Router<G> {
     fn sort(&mut self, now: Duration, datagram: Datagram) {
         self.commons.metrics.bytes_received.inc_by(datagram.wire_bytes());
         match Kind::of(&datagram.bytes) {
-            Some(Kind::ToHost(id)) => self
-                .routes
-                .get(&id)
-                .into_iter()
-                .next()
-                .map_or((), |door| door.post(now, id, datagram)),
+            Some(Kind::ToHost(id)) => {
+                if let Some(door) = self.routes.get(&id) {
+                    door.post(now, id, datagram);
+                }
+            }
             Some(Kind::Greeting) => {
                 if let Some(arrival) = self.gate.receive(now, &datagram, &mut self.outbox)
                     && let Err((arrival, refusal)) = self.place(arrival)

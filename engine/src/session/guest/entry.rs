@@ -31,7 +31,7 @@ impl<G: Simulation> Guest<G> {
         };
         let Welcome { peer, charter, rules, directory, origin, .. } = *welcome;
         let state = |snapshot: Received, rules: &G::Rules| {
-            (snapshot.tick == origin).then_some(()).ok_or_else(Offence::malformed)?;
+            (snapshot.tick == origin).ok_or_else(Offence::malformed)?;
             decode_state::<G>(&snapshot.image, snapshot.checksum, rules).map_err(unusable)
         };
         let is_first = slot.is_none();
@@ -81,7 +81,7 @@ pub(super) fn adopt_directory<G: Simulation>(
     mut directory: Directory,
     host: SocketAddr,
 ) -> Result<(), Offence> {
-    directory.is_valid::<G>().then_some(()).ok_or_else(Offence::malformed)?;
+    directory.is_valid::<G>().ok_or_else(Offence::malformed)?;
     directory.localise(host);
     replica.recorder.roster(&directory.roster);
     replica.directory = directory;

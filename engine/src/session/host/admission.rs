@@ -153,9 +153,7 @@ impl<G: Simulation> Host<G> {
         else {
             return false;
         };
-        if self.banned.len() == MAX_BANNED {
-            self.banned.pop_front();
-        }
+        self.banned.retain_back(MAX_BANNED - 1);
         self.banned.push_back(contact.key);
         self.expel(now, peer, Refusal::Kicked, replica, local);
         true

@@ -59,11 +59,7 @@ impl<G: Simulation> Host<G> {
                 ToHost::Receipt(receipt) => client.snapshots.confirm(&receipt),
                 ToHost::Goodbye => return Ok(Presence::Leaves),
                 ToHost::Letter { to, letter } => {
-                    client
-                        .letters
-                        .take(now, letter.cost())
-                        .then_some(())
-                        .ok_or(SendError::TooFast)?;
+                    client.letters.take(now, letter.cost()).ok_or(SendError::TooFast)?;
                     let from = client.peer;
                     self.forward((from, to), letter, replica.peer, local)?;
                 }

@@ -101,9 +101,7 @@ impl<E: Clone + Hash> EventLedger<E> {
     }
 
     fn notify(&mut self, notice: Notice<E>) {
-        if self.notices.len() == MAX_NOTICES {
-            self.notices.pop_front();
-        }
+        self.notices.retain_back(MAX_NOTICES - 1);
         self.notices.push_back(notice);
     }
 }

@@ -213,9 +213,8 @@ impl<G: Simulation> Timeline<G> {
     fn retire(&mut self, state: Arc<G>) {
         if self.spare_states.iter().any(|spare| Arc::ptr_eq(spare, &state)) {
             return;
-        } else if self.spare_states.len() == MAX_SPARE_STATES {
-            self.spare_states.pop_front();
         }
+        self.spare_states.retain_back(MAX_SPARE_STATES - 1);
         self.spare_states.push_back(state);
     }
 }

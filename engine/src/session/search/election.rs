@@ -168,7 +168,7 @@ impl Caller {
                 ToHost::Edit { tick, delta } => {
                     self.edits.insert(tick, delta.into());
                     let bytes: usize = self.edits.values().map(|delta| delta.len() + 256).sum();
-                    (bytes <= MAX_EDIT_BYTES).then_some(()).ok_or_else(Offence::malformed)?;
+                    (bytes <= MAX_EDIT_BYTES).ok_or_else(Offence::malformed)?;
                 }
                 _ => {}
             }

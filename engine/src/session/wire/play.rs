@@ -52,7 +52,7 @@ struct Ticks {
 
 impl Ticks {
     fn whole(coder: &mut impl Coder, tick: Tick) -> Result<Tick, Offence> {
-        let bits = coder.short((u64::BITS - tick.0.leading_zeros()).div_ceil(3), 4) * 3;
+        let bits = coder.short(tick.0.bit_width().div_ceil(3), 4) * 3;
         Tick::try_from(coder.raw(tick.0, bits)).map_err(|_| Offence::malformed())
     }
 

@@ -21,7 +21,7 @@ pub(super) struct Refusal {
 
 impl Refusal {
     pub(super) fn unless(is_fine: bool, demand: impl FnOnce() -> String) -> Result<(), Self> {
-        if is_fine { Ok(()) } else { Err(Self { path: Vec::new(), demand: demand() }) }
+        is_fine.ok_or_else(|| Self { path: Vec::new(), demand: demand() })
     }
 
     pub(super) fn within(mut self, key: impl ToString) -> Self {

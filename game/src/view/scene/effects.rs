@@ -177,9 +177,7 @@ impl Effects {
         );
         self.ring(source, [0.3 * size, 1.3 * size], 0.15 + 0.12 * size);
         self.trauma = self.trauma.max(trauma);
-        if self.marks.len() == MAX_MARKS {
-            self.marks.pop_front();
-        }
+        self.marks.retain_back(MAX_MARKS - 1);
         let (ink, radii) =
             (Ink::flat(source.ink.colour.with_alpha(0.11)), [gen_range(0.6, 0.9) * size; 2]);
         self.marks.push_back(Particle {
@@ -216,9 +214,7 @@ impl Effects {
     }
 
     fn add(&mut self, particle: Particle) {
-        if self.particles.len() == MAX_PARTICLES {
-            self.particles.pop_front();
-        }
+        self.particles.retain_back(MAX_PARTICLES - 1);
         self.particles.push_back(particle);
     }
 

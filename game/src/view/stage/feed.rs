@@ -38,9 +38,7 @@ impl Feed {
     }
 
     fn add(&mut self, who: &Member, text: &str, is_chat: bool) {
-        if self.lines.len() == MAX_LINES {
-            self.lines.pop_front();
-        }
+        self.lines.retain_back(MAX_LINES - 1);
         let colour = who.seat.map_or(palette::FAINT, |seat| palette::of_seat(seat).0);
         self.lines.push_back(Line {
             name: who.name.to_string(),

@@ -201,7 +201,7 @@ impl Live {
                 format!(
                     "{}  {}\n{reach}",
                     invite.address(),
-                    invite.code.as_ref().map(|code| format!("code {code}")).unwrap_or_default()
+                    invite.code.as_ref().map_or_default(|code| format!("code {code}"))
                 ),
             );
         });

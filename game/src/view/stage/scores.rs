@@ -45,7 +45,7 @@ pub(super) fn table(
                 (Some(member), _) if !member.connected => "lost".to_owned(),
                 _ if frame.network.bytes_down == 0 => String::new(),
                 (Some(member), _) if member.peer == roster.host() => "host".to_owned(),
-                (_, ping) => ping.map(|ping| format!("{ping} ms")).unwrap_or_default(),
+                (_, ping) => ping.map_or_default(|ping| format!("{ping} ms")),
             });
             offer_kick(ui, member.map(|member| member.peer));
         }

@@ -29,7 +29,7 @@ fn show_progress(pen: &Pen, canvas: &mut Canvas, frame: &Frame<World>, size: Vec
         Some(left) if rules.swarm.most > 0 => {
             format!("   {}   {} ENEMIES", ui::clock(left.into()), world.enemies.len())
         }
-        left => left.map(|left| format!("   {}", ui::clock(left.into()))).unwrap_or_default(),
+        left => left.map_or_default(|left| format!("   {}", ui::clock(left.into()))),
     };
     let stage = match (world.round, rules.rounds.count) {
         (0, _) => if rules.lobby.skip { "" } else { "LOBBY" }.to_owned(),
