@@ -94,7 +94,9 @@ fn a_room_that_panics_ends_alone() {
     assert_eq!(doomed.status(), refused(Refusal::Crashed));
     let then = other.frame().unwrap().final_tick;
     wait_for(|| other.frame().unwrap().final_tick > then + 30);
-    assert!(server.is_healthy() && server.metrics().contains("truestep_rooms_crashed_total 1"));
+    assert!(server.is_healthy());
+    #[cfg(feature = "monitoring")]
+    assert!(server.metrics().contains("truestep_rooms_crashed_total 1"));
     assert_eq!(enter(&server, "doomed", None).status(), Status::Playing);
 }
 

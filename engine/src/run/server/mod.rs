@@ -116,7 +116,7 @@ impl Server {
             socket,
             address,
             started: Instant::now(),
-            metrics: Metrics::new(),
+            metrics: Metrics::default(),
             replay_allowance: Arc::new(setup.max_replay_bytes.saturating_sub(stored_bytes).into()),
             is_draining: false.into(),
             is_stopping: false.into(),
@@ -150,6 +150,7 @@ impl Server {
     }
 
     /// Its measurements, in the OpenMetrics text format that Prometheus reads.
+    #[cfg(feature = "monitoring")]
     pub fn metrics(&self) -> String {
         self.commons.metrics.to_text()
     }

@@ -83,7 +83,7 @@ pub(super) struct Room<G: Simulation> {
 /// What a room has added to the server's metrics.
 #[derive(Default)]
 struct Counted {
-    guests: i64,
+    guests: u64,
     desyncs: u64,
 }
 
@@ -114,20 +114,21 @@ impl<G: Simulation> Room<G> {
                 .is_err()
                 {
                     tracing::error!("the match panicked, and is ended");
-                    self.commons.metrics.rooms_crashed.inc();
+                    self.commons.metrics.rooms_crashed.add(1);
                     lock(&self.door.0).is_closed = true;
                     session.abort(now, Refusal::Crashed);
                 }
                 self.commons.send(session.transmit());
+                #[cfg(feature = "monitoring")]
                 self.commons
                     .metrics
                     .tick_lateness
-                    .observe(self.commons.started.elapsed().saturating_sub(due).as_secs_f64());
+                    .observe(self.commons.started.elapsed().saturating_sub(due));
                 recording.append(session.take_recorded());
                 self.count(&session, &mut counted);
             }
         } else {
-            self.commons.metrics.rooms_crashed.inc();
+            self.commons.metrics.rooms_crashed.add(1);
         }
         *lock(&self.door.0) = Hall { is_closed: true, ..Hall::default() };
         tracing::info!("closed");
@@ -167,10 +168,10 @@ impl<G: Simulation> Room<G> {
     }
 
     fn count(&self, session: &Session<G>, counted: &mut Counted) {
-        let (guests, desyncs) = (session.connections().len() as i64, session.stats().desyncs);
+        let (guests, desyncs) = (session.connections().len() as u64, session.stats().desyncs);
         if (guests, desyncs) != (counted.guests, counted.desyncs) {
-            self.commons.metrics.guests.inc_by(guests - counted.guests);
-            self.commons.metrics.desyncs.inc_by(desyncs - counted.desyncs);
+            self.commons.metrics.guests.replace_share(counted.guests, guests);
+            self.commons.metrics.desyncs.replace_share(counted.desyncs, desyncs);
             *counted = Counted { guests, desyncs };
         }
     }

@@ -76,7 +76,7 @@ impl<G: Simulation> Router<G> {
     }
 
     fn sort(&mut self, now: Duration, datagram: Datagram) {
-        self.commons.metrics.bytes_received.inc_by(datagram.wire_bytes());
+        self.commons.metrics.bytes_received.add(datagram.wire_bytes());
         match Kind::of(&datagram.bytes) {
             Some(Kind::ToHost(id)) => {
                 if let Some(door) = self.routes.get(&id) {
@@ -88,7 +88,7 @@ impl<G: Simulation> Router<G> {
                     && let Err((arrival, refusal)) = self.place(arrival)
                 {
                     tracing::info!(?refusal, "a guest was turned away");
-                    self.commons.metrics.refusals.inc();
+                    self.commons.metrics.refusals.add(1);
                     self.refused.refuse(now, arrival.link, refusal);
                 }
             }
@@ -129,8 +129,8 @@ impl<G: Simulation> Router<G> {
                 self.routes.insert(id, door.clone());
                 self.rooms
                     .insert(request.room.name, OpenRoom { door, opened_from: origin, thread });
-                self.commons.metrics.rooms_opened.inc();
-                self.commons.metrics.rooms.set(self.rooms.len() as i64);
+                self.commons.metrics.rooms_opened.add(1);
+                self.commons.metrics.rooms.set(self.rooms.len() as u64);
             }
             Err(error) => tracing::error!("cannot start a room's thread: {error}"),
         }
@@ -164,14 +164,14 @@ impl<G: Simulation> Router<G> {
         self.closing.extend(closed.map(|(_, room)| room.thread));
         self.closing.retain(|thread| !thread.is_finished());
         self.routes.retain(|id, door| door.expects(*id));
-        self.commons.metrics.rooms.set(self.rooms.len() as i64);
+        self.commons.metrics.rooms.set(self.rooms.len() as u64);
     }
 }
 
 impl Commons {
     pub(super) fn send(&self, datagrams: impl Iterator<Item = Datagram>) {
         for datagram in datagrams {
-            self.metrics.bytes_sent.inc_by(datagram.wire_bytes());
+            self.metrics.bytes_sent.add(datagram.wire_bytes());
             // A datagram that cannot be sent is lost, like any other.
             _ = self
                 .socket

@@ -1,8 +1,8 @@
 //! The commands that run matches.
 
-mod agones;
 mod flags;
-mod monitor;
+#[cfg_attr(not(feature = "monitoring"), path = "no_monitoring.rs")]
+mod monitoring;
 mod play;
 mod serve;
 mod sim;

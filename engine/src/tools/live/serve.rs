@@ -2,12 +2,12 @@
 #![expect(clippy::disallowed_types, reason = "a server's grace time is real time")]
 
 use super::flags::{Listen, ModeFlags, Played, Recording, count, seconds};
-use super::{agones::Agones, invitation, monitor::Monitor, random_seed};
+use super::{invitation, monitoring::Monitoring, random_seed};
 use crate::net::{DEFAULT_PORT, Invite};
 use crate::run::{Record, Server, ServerSetup, Setup};
 use crate::tools::output::{Exit, Output};
 use crate::tools::{Game, load_rules, stage};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use std::net::IpAddr;
 use std::path::PathBuf;
@@ -16,6 +16,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
+const AGONES_PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
 
 #[derive(clap::Args)]
 pub(in crate::tools) struct Flags {
@@ -79,14 +80,17 @@ impl Flags {
     }
 }
 
+/// The port of the Agones sidecar, if the server runs under Agones.
+fn agones_port() -> Result<Option<u16>> {
+    let port = std::env::var(AGONES_PORT_VARIABLE).ok().map(|port| port.trim().parse());
+    port.transpose().with_context(|| format!("{AGONES_PORT_VARIABLE} is not a port"))
+}
+
 pub(super) fn run<G: Game>(flags: &Flags, output: &Output) -> Result<Exit> {
     let (signals, user) = (stage::catch_signals(), Setup::<G>::for_user());
     let server = Arc::new(Server::start(flags.setup(&user)?)?);
-    let monitor = flags
-        .metrics_port
-        .map(|port| Monitor::start((flags.metrics_bind, port).into(), server.clone()))
-        .transpose()?;
-    let agones = Agones::start_if_present(server.clone(), flags.max_rooms)?;
+    let metrics_address = flags.metrics_port.map(|port| (flags.metrics_bind, port).into());
+    let monitoring = Monitoring::start(&server, metrics_address, agones_port()?, flags.max_rooms)?;
     tracing::info!(port = server.invite().port, "serving");
     // Standard output often ends up in logs, so a code that the operator knows is left out.
     let placeholder = flags.listen.code.as_ref().and_then(|_| "YOUR-CODE".parse().ok());
@@ -116,10 +120,7 @@ pub(super) fn run<G: Game>(flags: &Flags, output: &Output) -> Result<Exit> {
         std::thread::sleep(POLL_INTERVAL);
     }
     let (was_healthy, rooms_opened) = (server.is_healthy(), server.rooms_opened());
-    let sidecar = agones.map(Agones::stop);
-    // The last of these closes every replay.
-    drop((monitor, server));
-    sidecar.inspect(|sidecar| sidecar.shut_down());
+    monitoring.stop(server);
     ensure!(was_healthy, "the server stopped reading its socket. Please report it, with the log");
     tracing::info!(rooms_opened, "stopped");
     Ok(output.finish("", json!({ "rooms_opened": rooms_opened })))

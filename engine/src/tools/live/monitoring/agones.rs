@@ -1,14 +1,12 @@
 //! Telling the Agones SDK's sidecar how a server is doing, over its REST API.
 
 use crate::run::Server;
-use anyhow::{Context, Result};
 use serde_json::json;
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
 const INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct Agones {
@@ -32,10 +30,8 @@ struct Told {
 }
 
 impl Agones {
-    /// Starts to report, if Agones has set its variable.
-    pub(super) fn start_if_present(server: Arc<Server>, max_rooms: usize) -> Result<Option<Self>> {
-        let Ok(port) = std::env::var(PORT_VARIABLE) else { return Ok(None) };
-        let port = port.trim().parse().with_context(|| format!("{PORT_VARIABLE} is not a port"))?;
+    /// Starts to report to the sidecar on this port of the loopback address.
+    pub(super) fn start(port: u16, server: Arc<Server>, max_rooms: usize) -> Self {
         let config = ureq::Agent::config_builder()
             .proxy(None)
             .max_redirects(0)
@@ -57,7 +53,7 @@ impl Agones {
                 }
             }
         });
-        Ok(Some(Self { stop, thread, sidecar }))
+        Self { stop, thread, sidecar }
     }
 
     pub(super) fn stop(self) -> Sidecar {

@@ -10,12 +10,12 @@ use tiny_http::{Header, Response};
 const OPEN_METRICS: &str =
     "Content-Type: application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-pub(super) struct Monitor {
+pub(super) struct Endpoint {
     http: Arc<tiny_http::Server>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Monitor {
+impl Endpoint {
     pub(super) fn start(address: SocketAddr, server: Arc<Server>) -> Result<Self> {
         let http = tiny_http::Server::http(address).map_err(|error| {
             anyhow!("cannot serve metrics on {address}: {error}. Choose another --metrics-port")
@@ -41,7 +41,7 @@ impl Monitor {
     }
 }
 
-impl Drop for Monitor {
+impl Drop for Endpoint {
     fn drop(&mut self) {
         self.http.unblock();
         _ = self.thread.take().map(JoinHandle::join);
