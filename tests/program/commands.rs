@@ -1,6 +1,6 @@
 //! The commands that need no network.
 
-use crate::process::User;
+use crate::process::{HEADLESS, User};
 use holdout::rules::World;
 use truestep::replay::{Ending, Item, Reader, Writer};
 use truestep::{Entry, Tick};
@@ -154,4 +154,27 @@ fn a_seed_also_seeds_the_bots() {
         user.json(&format!("play --headless --bots 2 --seed 1 --seconds 1 --record {name}.replay"));
     }
     assert_eq!(user.json("diff a.replay b.replay")["same"], true);
+}
+
+#[test]
+fn only_a_match_that_nobody_can_join_is_called_offline() {
+    let user = User::new();
+    let mode_of = |file: &str| user.json(&format!("inspect {file}"))["mode"].clone();
+    let mut server =
+        user.start("serve --bind 127.0.0.1 --port 0 --seconds 3 --record room.replay --json");
+    let invite = server.invite();
+    [
+        "play --headless --record solo.replay".to_owned(),
+        format!("host {HEADLESS} --record host.replay"),
+        format!("join {invite} {HEADLESS} --record guest.replay"),
+    ]
+    .map(|words| user.start(&format!("{words} --seconds 1 --json")))
+    .into_iter()
+    .chain([server])
+    .for_each(|process| _ = process.end().result());
+    user.json("clip solo.replay --from 1 --to 5 --out clip.replay");
+    assert_eq!(
+        ["solo", "clip", "host", "guest", "room"].map(|name| mode_of(&format!("{name}.replay"))),
+        ["offline", "offline", "server", "server", "server"]
+    );
 }

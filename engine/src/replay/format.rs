@@ -65,8 +65,11 @@ pub struct Header {
     pub tick_rate: u32,
     /// Its number of seats.
     pub seats: usize,
-    /// The network mode that was played.
+    /// The network mode that was played. To show it to people, use [`mode_name`](Self::mode_name).
     pub mode: Mode,
+    /// Whether it was a match that nobody else could join, and so used no network.
+    #[serde(rename = "offline", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_offline: bool,
     /// The match's seed.
     pub seed: u64,
     /// A label for people, such as the name of the rule set.
@@ -85,11 +88,17 @@ impl Header {
             tick_rate: G::TICK_RATE,
             seats: G::SEATS,
             mode,
+            is_offline: false,
             seed,
             title: printable(title),
             platform: Platform::current(),
             input: Layout::of::<G::Input>(),
         }
+    }
+
+    /// `offline`, or else the name of the network mode.
+    pub fn mode_name(&self) -> &'static str {
+        self.mode.name_or_offline(self.is_offline)
     }
 
     /// Reads a stored header, and refuses one that `G` cannot play.

@@ -88,7 +88,7 @@ impl<G: Simulation> Session<G> {
         hosting: Hosting<G>,
         options: Options,
     ) -> Result<Self, SessionError> {
-        let mut session = Self::offline(now, hosting, options)?;
+        let mut session = Self::start(now, hosting, options, false)?;
         session.open_gate();
         Ok(session)
     }
@@ -98,6 +98,24 @@ impl<G: Simulation> Session<G> {
         now: Duration,
         hosting: Hosting<G>,
         options: Options,
+    ) -> Result<Self, SessionError> {
+        Self::start(now, hosting, options, true)
+    }
+
+    /// Starts a match on a dedicated server, whose router admits the guests.
+    pub(crate) fn room(
+        now: Duration,
+        hosting: Hosting<G>,
+        options: Options,
+    ) -> Result<Self, SessionError> {
+        Self::start(now, Hosting { is_dedicated: true, ..hosting }, options, false)
+    }
+
+    fn start(
+        now: Duration,
+        hosting: Hosting<G>,
+        options: Options,
+        is_offline: bool,
     ) -> Result<Self, SessionError> {
         let Hosting { rules, seed, title, mode, code, snapshots, snapshot_rate, is_dedicated } =
             hosting;
@@ -115,6 +133,7 @@ impl<G: Simulation> Session<G> {
         };
         let state = G::new(&rules, seed);
         let mut replica = Replica::new(charter, rules, Tick(0), state);
+        replica.is_offline = is_offline;
         replica.peer = replica.directory.add(options.identity.public());
         replica.directory.list(replica.peer, &options.attendees, &seats);
         let role = Role::Host(Box::new(Host::new(now, &mut replica, is_dedicated)));

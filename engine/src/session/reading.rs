@@ -73,6 +73,7 @@ impl<G: Simulation> Session<G> {
             roster: replica.directory.roster.clone(),
             seats: replica.own_seats(),
             mode: replica.charter.mode,
+            is_offline: replica.is_offline,
             tick,
             final_tick: replica.final_tick(),
             entries: timeline.entries(tick)?.clone(),

@@ -127,14 +127,20 @@ pub enum Mode {
 impl Mode {
     /// Every mode.
     pub const ALL: [Self; 3] = [Self::Server, Self::Rollback, Self::Lockstep];
+
+    /// What to call the mode of a match. An offline one has no network, whatever schedules its ticks.
+    pub(crate) fn name_or_offline(self, is_offline: bool) -> &'static str {
+        match self {
+            _ if is_offline => "offline",
+            Self::Server => "server",
+            Self::Rollback => "rollback",
+            Self::Lockstep => "lockstep",
+        }
+    }
 }
 
 impl fmt::Display for Mode {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Server => "server",
-            Self::Rollback => "rollback",
-            Self::Lockstep => "lockstep",
-        })
+        formatter.pad(self.name_or_offline(false))
     }
 }

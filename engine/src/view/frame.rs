@@ -43,8 +43,10 @@ pub struct Frame<G: Simulation> {
     pub roster: Arc<Roster>,
     /// The seats of this peer's own players.
     pub seats: Vec<Seat>,
-    /// The network mode.
+    /// The network mode. To show it to people, use [`mode_name`](Self::mode_name).
     pub mode: Mode,
+    /// Whether this is a match that nobody else can join, and so uses no network.
+    pub is_offline: bool,
     /// The newest tick, which may be predicted.
     pub tick: Tick,
     /// The newest tick that can no longer change.
@@ -87,6 +89,11 @@ pub(super) fn lerp(from: [f32; 2], to: [f32; 2], share: f32) -> [f32; 2] {
 }
 
 impl<G: Simulation> Frame<G> {
+    /// `offline`, or else the name of the network mode.
+    pub fn mode_name(&self) -> &'static str {
+        self.mode.name_or_offline(self.is_offline)
+    }
+
     /// The state at the newest tick.
     pub fn state(&self) -> &G {
         &self.states[self.states.len() - 1]

@@ -182,6 +182,7 @@ impl<G: Simulation> Playback<G> {
             roster: self.cursor.roster().clone(),
             seats: Vec::new(),
             mode: self.header().mode,
+            is_offline: self.header().is_offline,
             tick: self.tick(),
             final_tick: self.tick(),
             entries: self.cursor.record().map_or_else(empty, |record| record.entries.clone()),

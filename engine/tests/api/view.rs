@@ -3,8 +3,10 @@
 
 use crate::replays::recorded;
 use crate::toy::{Drift, Stick, hosting, idle, player};
+use std::time::Duration;
 use truestep::netsim::{Network, Profile};
 use truestep::replay::Cursor;
+use truestep::session::Session;
 use truestep::state::checksum;
 use truestep::view::{Playback, Smoother};
 use truestep::{Fx, Mode, Rng, Tick, Turn, fx};
@@ -84,5 +86,21 @@ fn seeking_to_any_tick_equals_playing_to_it() {
     for tick in (0..300).map(|_| rng.below(last)).chain([last, last - 1, 0, 1]) {
         playback.seek(Tick(tick.into()));
         assert_eq!(checksum(playback.frame().state()), straight[tick as usize], "at tick {tick}");
+    }
+}
+
+#[test]
+fn frames_of_an_offline_match_and_of_its_replay_name_no_network_mode() {
+    let now = Duration::ZERO;
+    let hosted = Session::<Drift>::host(now, hosting(Mode::Server), player()).unwrap();
+    let offline = Session::<Drift>::offline(now, hosting(Mode::Server), player()).unwrap();
+    for (mut session, name) in [(hosted, "server"), (offline, "offline")] {
+        assert_eq!(session.frame(now).unwrap().mode_name(), name);
+        session.leave(now);
+        session.update(now, &mut idle());
+        let replay: Vec<u8> =
+            session.take_recorded().into_iter().flat_map(|part| part.bytes).collect();
+        let mut playback = Playback::<Drift>::from_bytes(replay.into(), |_| false).unwrap();
+        assert_eq!(playback.frame().mode_name(), name);
     }
 }

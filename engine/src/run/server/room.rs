@@ -69,7 +69,7 @@ pub(super) fn open_session<G: Simulation>(
         (setup.identity.clone(), setup.messages.clone(), setup.record != Record::Off);
     let options =
         Options { identity, messages, record, ..Options::new(bots.map(Attendee::Player)) };
-    Session::offline(now, Hosting { is_dedicated: true, ..hosting }, options)
+    Session::room(now, hosting, options)
 }
 
 pub(super) struct Room<G: Simulation> {

@@ -32,6 +32,8 @@ pub(crate) type Sabotage<G> = Box<dyn FnOnce(&mut G) + Send>;
 
 pub(super) struct Replica<G: Simulation> {
     pub(super) charter: Charter,
+    /// Whether this is a match that nobody else can join.
+    pub(super) is_offline: bool,
     pub(super) rules: Arc<G::Rules>,
     pub(super) directory: Directory,
     /// This peer.
@@ -56,6 +58,7 @@ impl<G: Simulation> Replica<G> {
         let rules = Arc::new(rules);
         Self {
             charter,
+            is_offline: false,
             directory: Directory::default(),
             peer: PeerId::default(),
             log: Log::after(tick),
@@ -94,7 +97,8 @@ impl<G: Simulation> Replica<G> {
     }
 
     fn header(&self) -> Header {
-        Header::new::<G>(self.charter.mode, self.charter.seed, &self.charter.title)
+        let Charter { mode, seed, title, .. } = &self.charter;
+        Header { is_offline: self.is_offline, ..Header::new::<G>(*mode, *seed, title) }
     }
 
     /// Starts a replay at the final tick.

@@ -67,7 +67,7 @@ pub(super) fn run<G: Game>(
     let Contents { first_tick, last_tick, gaps, edits, players } = contents;
     let (header, first_tick) = (reader.header(), first_tick.unwrap_or_default());
     let mut object = json!({
-        "game": header.game, "version": header.version, "title": header.title, "mode": header.mode, "seed": header.seed,
+        "game": header.game, "version": header.version, "title": header.title, "mode": header.mode_name(), "seed": header.seed,
         "tick_rate": header.tick_rate, "recorded_on": header.platform, "first_tick": first_tick, "ticks": last_tick,
         "players": players, "gaps": gaps, "edits": edits, "ending": reader.ending(), "problem": problem,
         "rules": reader.rules().dump(),
@@ -76,7 +76,12 @@ pub(super) fn run<G: Game>(
         let seconds = last_tick.since(first_tick) / u64::from(G::TICK_RATE);
         let mut lines = vec![
             format!("game      {} version {}", header.game, header.version),
-            format!("match     {} in {} mode, seed {}", header.title, header.mode, header.seed),
+            format!(
+                "match     {} in {} mode, seed {}",
+                header.title,
+                header.mode_name(),
+                header.seed
+            ),
             format!("recorded  by {}", header.platform),
             format!("ticks     {first_tick} to {last_tick} ({}:{:02})", seconds / 60, seconds % 60),
             format!(

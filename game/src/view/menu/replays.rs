@@ -30,7 +30,7 @@ fn label(path: &Path) -> String {
     let reader =
         File::open(path).ok().and_then(|file| Reader::<World, _>::new(BufReader::new(file)).ok());
     let about = reader.map_or("unreadable".to_owned(), |reader| {
-        format!("{:.20}, {}", reader.header().title, reader.header().mode)
+        format!("{:.20}, {}", reader.header().title, reader.header().mode_name())
     });
     format!("{:<28.28} {about}", path.file_stem().unwrap_or_default().to_string_lossy())
 }

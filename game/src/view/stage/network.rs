@@ -42,7 +42,7 @@ impl Overlay {
         if self.is_open {
             let [frames, up, down, corrections, replayed] = self.rates;
             let rows = [
-                ("mode", frame.mode.to_string()),
+                ("mode", frame.mode_name().to_owned()),
                 ("tick", format!("{} +{}", frame.final_tick, frame.tick.since(frame.final_tick))),
                 ("round trip", format!("{} ms", now.rtt_ms)),
                 ("loss", format!("{:.1}%", f64::from(now.loss_ppm) / 1e4)),
