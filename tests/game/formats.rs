@@ -100,7 +100,7 @@ fn the_replay_shown_verifies_and_is_what_this_build_writes() {
 #[test]
 fn the_tutorials_code_is_the_starters() {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    let source = ["main", "view"]
+    let source = ["main", "bot", "view"]
         .map(|name| {
             squeezed(&std::fs::read_to_string(format!("docs/starter/src/{name}.rs")).unwrap())
         })

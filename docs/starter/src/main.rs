@@ -1,11 +1,12 @@
 //! Coins: up to four players race for a coin.
 
+mod bot;
 #[cfg(feature = "window")]
 mod view;
 
 use truestep::collision::{Aabb, Circle, slide};
 use truestep::tools::{self, Game};
-use truestep::{Entry, Fx, Rng, Seat, Simulation, State, Step, Vec2, fx, vec2};
+use truestep::{Controller, Entry, Fx, Rng, Seat, Simulation, State, Step, Vec2, fx, vec2};
 
 const FIELD: Aabb = Aabb { min: vec2!(-8, -4.5), max: vec2!(8, 4.5) };
 const WALL: Aabb = Aabb { min: vec2!(-0.5, -2), max: vec2!(0.5, 2) };
@@ -88,11 +89,17 @@ impl Game for Coins {
     fn parse_rules(text: &str) -> Result<Rules, String> {
         toml::from_str(text).map_err(|error| error.to_string())
     }
+
+    fn bot(seed: u64) -> Box<dyn Controller<Self>> {
+        Box::new(bot::new(seed))
+    }
 }
 
 fn main() -> std::process::ExitCode {
-    #[cfg(feature = "window")]
-    return tools::main::<Coins>(|stage| macroquad::Window::new("Coins", view::show(stage)));
-    #[cfg(not(feature = "window"))]
-    tools::main_with::<Coins>(None)
+    cfg_select! {
+        feature = "window" => {
+            tools::main::<Coins>(|stage| macroquad::Window::new("Coins", view::show(stage)))
+        }
+        _ => tools::main_with::<Coins>(None),
+    }
 }
