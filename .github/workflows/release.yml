@@ -12,11 +12,10 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest Ubuntu, so that the download runs on the most systems.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: macos-14, target: aarch64-apple-darwin }
-          - { os: macos-14, target: x86_64-apple-darwin }
-          - { os: windows-2022, target: x86_64-pc-windows-msvc }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: macos-26, target: aarch64-apple-darwin }
+          - { os: macos-26-intel, target: x86_64-apple-darwin }
+          - { os: windows-2025, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
     defaults:
       run:
@@ -26,21 +25,26 @@ jobs:
       # Without it, Windows would need the Visual C++ runtime installed.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup update stable && rustup target add "$TARGET"
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 26
+      - run: rustup update stable
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y libasound2-dev libudev-dev
-      - run: cargo install --locked --path . --target "$TARGET" --features sound,gamepad --root built
-      - run: built/bin/holdout verify
-      - run: cp README.md LICENSE-APACHE LICENSE-MIT built/bin && mv built/bin holdout && mkdir downloads
-      - if: runner.os == 'Windows'
-        run: 7z a "downloads/holdout-$TARGET.zip" holdout
-      - if: runner.os != 'Windows'
-        run: tar czf "downloads/holdout-$TARGET.tar.gz" holdout
-      - uses: actions/upload-artifact@v4
+        run: |
+          sudo apt-get update && sudo apt-get install -y libasound2-dev libudev-dev
+          python3 -m venv ~/zig && ~/zig/bin/pip install cargo-zigbuild==0.25.1 ziglang==0.17.1
+          echo ~/zig/bin >> "$GITHUB_PATH"
+      - run: game/deploy/package.sh "$TARGET"
+      - if: runner.os == 'Linux'
+        name: Start it on a distribution with glibc 2.28
+        run: >
+          docker run --rm -v "$PWD/target/download/holdout:/game" almalinux:8
+          sh -c 'dnf install -qy alsa-lib systemd-libs && /game/holdout verify'
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
-          path: downloads/*
+          path: target/download/holdout-*
 
   publish:
     needs: build
@@ -48,7 +52,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --notes "See CHANGELOG.md." holdout-*

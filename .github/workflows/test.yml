@@ -13,19 +13,19 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-14, windows-2022]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-26, windows-2025]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable
       - run: cargo run --locked --profile cross --no-default-features -- verify replays | tee verdict.txt
       - run: tail -n 1 verdict.txt | tr -d '\r' > "fingerprint-$OS_NAME.txt"
         env:
           OS_NAME: ${{ matrix.os }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: fingerprint-${{ matrix.os }}
           path: fingerprint-*.txt
@@ -35,7 +35,7 @@ jobs:
     needs: native
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: test "$(sort -u fingerprint-*.txt | tee /dev/stderr | wc -l)" = 1
@@ -43,7 +43,10 @@ jobs:
   emulated:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 26
       - run: rustup update stable
       - run: sudo apt-get update && sudo apt-get install -y qemu-user gcc-i686-linux-gnu gcc-s390x-linux-gnu
       - run: tests/cross/verify.sh i686 s390x wasi
