@@ -16,7 +16,10 @@ target=${1:?give the target, such as x86_64-unknown-linux-gnu}
 folder=target/download/holdout
 build=(build --target "$target") program=holdout
 case $target in
-*-linux-gnu) build=(zigbuild --target "$target.$glibc") ;;
+*-linux-gnu)
+    build=(zigbuild --target "$target.$glibc")
+    # This machine's ALSA and udev libraries need its newer glibc, but a player's own are loaded.
+    export RUSTFLAGS=-Clink-arg=-Wl,--allow-shlib-undefined ;;
 *-windows-*) program=holdout.exe ;;
 esac
 
