@@ -13,8 +13,8 @@
 //! | `netsim` | a seeded network in virtual time, with a referee | `net` |
 //! | `tools` | a whole command line | `tools`, or `replay-tools` for its replay commands |
 //!
-//! The feature `monitoring` adds a server's Prometheus metrics, its `/health` page and its calls to
-//! Agones. The default features are all of these.
+//! The feature `monitoring` adds to `tools` a server's Prometheus metrics, its `/health` page and
+//! its calls to Agones. The default features are all of these.
 //!
 //! With no features it builds for `wasm32-unknown-unknown`. It names no renderer.
 
