@@ -83,12 +83,14 @@ impl Sweep {
         }
         // The box grown by a disc is a wide box, a tall box and four round corners.
         let margins = [Vec2::new(radius, Fx::ZERO), Vec2::new(Fx::ZERO, radius)];
-        let sides =
-            margins.map(|by| self.enter(Aabb { min: target.min - by, max: target.max + by }));
+        let sides = margins
+            .into_iter()
+            .filter_map(|by| self.enter(Aabb { min: target.min - by, max: target.max + by }));
         let Aabb { min, max } = target;
         let corners = [min, max, Vec2::new(min.x, max.y), Vec2::new(max.x, min.y)]
-            .map(|corner| self.against_circle(Circle::new(corner, Fx::ZERO)));
-        sides.into_iter().chain(corners).flatten().min_by_key(|hit| hit.time)
+            .into_iter()
+            .filter_map(|corner| self.against_circle(Circle::new(corner, Fx::ZERO)));
+        sides.chain(corners).min_by_key(|hit| hit.time)
     }
 
     /// When the centre enters a box: the latest entry into the bands of its two axes.
