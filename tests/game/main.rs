@@ -7,6 +7,7 @@ mod memory;
 mod network;
 mod play;
 mod rules_files;
+mod upgrading;
 
 use holdout::rules::{Rules, World};
 

@@ -3,6 +3,7 @@
 //! Each result is defined by the maths and not by the algorithm, so a faster one changes no bit.
 
 mod buckets;
+mod course;
 mod crowd;
 mod grid;
 mod shape;

@@ -1,14 +1,17 @@
 //! Moving a body among walls.
 
+use super::course::Course;
 use super::{Aabb, Circle};
 use crate::math::{Fx, Vec2};
 
-const MAX_STRIDES: i32 = 256;
+/// Up to this many strides are taken one by one. Stored replays depend on the number.
+const MAX_PLAIN_STRIDES: i32 = 256;
 
 /// Where `body` ends up when it moves by `motion` and slides along any `walls` that it meets.
 ///
 /// It moves in strides shorter than its radius and leaves each wall in turn, so it never passes
-/// through one. One call takes at most 256 strides, and drops any motion beyond them.
+/// through one. A long motion skips the strides in which nothing changes, so its cost follows the
+/// number of walls and not the distance.
 ///
 /// ```
 /// use truestep::collision::{Aabb, Circle, slide};
@@ -30,16 +33,13 @@ pub fn slide(body: Circle, motion: Vec2, walls: &[Aabb]) -> Vec2 {
 fn stride_along(mut body: Circle, motion: Vec2, walls: &[Aabb]) -> Vec2 {
     let longest_stride = (body.radius / 2).max(Fx::EPSILON);
     let longest_axis = motion.x.abs().max(motion.y.abs());
-    let strides = (longest_axis.to_bits() / longest_stride.to_bits()).saturating_add(1);
-    let mut travelled = Vec2::ZERO;
-    for stride in 1..=strides.min(MAX_STRIDES) {
-        let part = |whole: Fx| whole.mul_div(Fx::from_bits(stride), Fx::from_bits(strides));
-        let due = Vec2::new(part(motion.x), part(motion.y));
-        body.centre += due - travelled;
-        travelled = due;
-        for &wall in walls {
-            body.centre += body.escape_from(wall).unwrap_or_default();
-        }
+    let strides = (longest_axis.to_bits() / longest_stride.to_bits()).min(i32::MAX - 2) + 1;
+    let course = Course { motion, strides };
+    if strides > MAX_PLAIN_STRIDES {
+        return course.leap_along(body, walls);
+    }
+    for stride in 0..strides {
+        body.centre = course.stride(body, stride, walls);
     }
     body.centre
 }

@@ -138,3 +138,44 @@ fn a_box_slides_as_far_as_it_would_in_the_smallest_steps_and_the_same_in_a_mirro
         assert_eq!([image.motion, image.normal], [slid.motion, slid.normal].map(mirror));
     }
 }
+
+#[test]
+fn a_long_slide_delivers_its_whole_motion() {
+    let floor = Aabb::spanning(vec2!(-30000, -1), vec2!(30000, 0));
+    let grain = Circle::new(vec2!(0, 0.02), fx!(0.02));
+    assert_eq!(slide(grain, vec2!(10, 0), &[floor]), vec2!(10, 0.02));
+    assert_eq!(slide(grain, vec2!(29000, -29000), &[floor]), vec2!(29000, 0.02));
+    let point = slide(Circle::new(vec2!(0, 1), Fx::ZERO), vec2!(-29000, -5), &[floor]);
+    assert!(point.x == fx!(-29000) && (Fx::ZERO..fx!(0.0001)).contains(&point.y), "{point:?}");
+
+    let tile = |x| Aabb::around(Vec2::new(Fx::from_int(x), fx!(-0.5)), vec2!(0.5, 0.5));
+    let end = slide(grain, vec2!(290, -1), &(0..300).map(tile).collect::<Vec<_>>());
+    assert!(end.is_within(fx!(0.01), vec2!(290, 0.02)), "{end:?}");
+}
+
+#[test]
+fn a_long_slide_ends_where_many_short_ones_do_and_the_same_in_a_mirror() {
+    let (mut rng, mut deflected, mut apart) = (Rng::new(5), 0, 0);
+    for _ in 0..2000 {
+        let walls = [(); 12]
+            .map(|()| Aabb::around(point(&mut rng, fx!(12)), point(&mut rng, fx!(2.5)).abs()));
+        let start = Circle::new(point(&mut rng, fx!(12)), rng.between(fx!(0.005), fx!(0.05)));
+        let part = point(&mut rng, fx!(0.25));
+        if walls.iter().any(|&wall| start.escape_from(wall).is_some()) {
+            continue;
+        }
+        let end = slide(start, part * 100, &walls);
+        let crept =
+            (0..100).fold(start.centre, |at, _| slide(Circle::new(at, start.radius), part, &walls));
+        // A corner deflects a disc a little differently, depending on where a stride meets it.
+        apart += u32::from(!end.is_within(start.radius * 2, crept));
+        deflected += u32::from(end != start.centre + part * 100);
+        let inner = Circle::new(end, start.radius / 2);
+        assert!(walls.iter().all(|&wall| inner.escape_from(wall).is_none()), "{start:?} {part:?}");
+
+        let flipped = walls.map(|it| Aabb::spanning(mirror(it.min), mirror(it.max)));
+        let image = Circle::new(mirror(start.centre), start.radius);
+        assert_eq!(slide(image, mirror(part * 100), &flipped), mirror(end));
+    }
+    assert!(deflected > 500 && apart == 0, "{deflected} were deflected, and {apart} ended apart");
+}
