@@ -1,7 +1,7 @@
 //! The course of a match: lobby, countdown, rounds and results.
 
 use super::time::ticks;
-use super::{Arena, Context, Happening, Player, Rules, TICK_RATE, World};
+use super::{Arena, Context, Happening, Player, RoundRules, Rules, TICK_RATE, World};
 use truestep::{Fx, State};
 
 /// Where a match stands.
@@ -28,15 +28,19 @@ impl Phase {
     }
 }
 
+impl RoundRules {
+    /// For how long enemies come in a round, counted from 1.
+    pub(super) fn length_ticks(&self, round: u16) -> u32 {
+        ticks(self.seconds) + ticks(self.longer_seconds) * u32::from(round.saturating_sub(1))
+    }
+}
+
 impl World {
     /// The ticks left of this phase's time, if it has a limit.
     pub fn ticks_left(&self, rules: &Rules) -> Option<u32> {
         let limit = match self.phase {
             Phase::Countdown => ticks(rules.lobby.countdown_seconds),
-            Phase::Fight if !rules.is_versus() => {
-                ticks(rules.rounds.seconds)
-                    + ticks(rules.rounds.longer_seconds) * u32::from(self.round.saturating_sub(1))
-            }
+            Phase::Fight if !rules.is_versus() => rules.rounds.length_ticks(self.round),
             Phase::Upgrade => ticks(rules.upgrades.choice_seconds),
             Phase::Won | Phase::Lost if rules.lobby.result_seconds > Fx::ZERO => {
                 ticks(rules.lobby.result_seconds)

@@ -1,11 +1,39 @@
 //! Where enemies come from, and what their deaths leave.
 
 use super::time::short_ticks;
-use super::{Action, Context, Enemy, EnemyRules, Rules, TICK_RATE, World};
+use super::{Action, Context, Enemy, EnemyRules, RoundRules, Rules, SwarmRules, TICK_RATE, World};
 use truestep::{Angle, Fx, Rng, Vec2, fx};
 
 const SHORTEST_GAP_SECONDS: Fx = fx!(0.05);
 const PLACES_TRIED: usize = 16;
+
+impl RoundRules {
+    /// The share of an enemy that falls due in each tick of a round, unless none come one by one.
+    pub(super) fn enemies_per_tick(&self, round: u16, players: u16) -> Option<Fx> {
+        (self.spawn_seconds > Fx::ZERO).then(|| {
+            let gap =
+                self.spawn_seconds - self.quicker_seconds * i32::from(round.saturating_sub(1));
+            let crowd = Fx::ONE + self.more_per_player * i32::from(players.saturating_sub(1));
+            crowd / (gap.max(SHORTEST_GAP_SECONDS) * TICK_RATE)
+        })
+    }
+}
+
+impl SwarmRules {
+    /// The number of enemies that is kept alive, this far into a round.
+    pub(super) fn size_after(&self, ticks: u32) -> u64 {
+        (u64::from(self.start) + total(self.growth, ticks)).min(self.most.into())
+    }
+
+    /// The most that may have appeared by then.
+    pub(super) fn spawns_within(&self, ticks: u32) -> u64 {
+        total(self.spawns, ticks)
+    }
+}
+
+fn total(per_second: u16, ticks: u32) -> u64 {
+    u64::from(per_second) * u64::from(ticks) / TICK_RATE as u64
+}
 
 impl World {
     /// The health with which an enemy of this kind comes now.
@@ -20,24 +48,15 @@ impl World {
     /// Brings in the enemies that are due in this tick of a round.
     pub(super) fn spawn_enemies(&mut self, context: &mut Context<'_>) {
         let Rules { rounds, swarm, .. } = context.rules;
-        if rounds.spawn_seconds > Fx::ZERO {
-            let gap = rounds.spawn_seconds
-                - rounds.quicker_seconds * i32::from(self.round.saturating_sub(1));
-            let crowd =
-                Fx::ONE + rounds.more_per_player * i32::from(self.headcount().saturating_sub(1));
-            self.spawn_debt = self.spawn_debt.clamp(Fx::ZERO, Fx::ONE)
-                + crowd / (gap.max(SHORTEST_GAP_SECONDS) * TICK_RATE);
+        if let Some(share) = rounds.enemies_per_tick(self.round, self.headcount()) {
+            self.spawn_debt = self.spawn_debt.clamp(Fx::ZERO, Fx::ONE) + share;
         }
         let trickle = self.spawn_debt.trunc().clamp(0, 32);
         self.spawn_debt -= Fx::from_int(trickle);
 
-        let by_now = |per_second: u16, ticks: u32| {
-            u64::from(per_second) * u64::from(ticks) / TICK_RATE as u64
-        };
-        let wanted = (u64::from(swarm.start) + by_now(swarm.growth, self.phase_ticks))
-            .min(swarm.most.into());
-        let allowed = by_now(swarm.spawns, self.phase_ticks)
-            - by_now(swarm.spawns, self.phase_ticks.saturating_sub(1));
+        let wanted = swarm.size_after(self.phase_ticks);
+        let allowed = swarm.spawns_within(self.phase_ticks)
+            - swarm.spawns_within(self.phase_ticks.saturating_sub(1));
         for _ in 0..trickle as u64 + wanted.saturating_sub(self.enemies.len() as u64).min(allowed) {
             self.spawn_enemy(None, context);
         }

@@ -9,13 +9,23 @@ use toml::de::{DeTable, DeValue};
 impl Rules {
     /// Reads the text of a rules file. An error names the line and the fix.
     pub fn parse(text: &str) -> Result<Self, String> {
+        Self::read(text, Self::refusal)
+    }
+
+    /// Like [`parse`](Self::parse), for a new match: it also refuses rules that are safe to run,
+    /// but leave nothing to play.
+    pub fn parse_playable(text: &str) -> Result<Self, String> {
+        Self::read(text, |rules| rules.refusal().and_then(|()| rules.require_playable()))
+    }
+
+    fn read(text: &str, check: fn(&Self) -> Result<(), Refusal>) -> Result<Self, String> {
         let read = || {
             let document = DeTable::parse(text).map_err(|error| {
                 Misread(error.span().unwrap_or_default(), error.message().to_owned())
             })?;
             let document = Spanned::new(0..0, DeValue::Table(document.into_inner()));
             let rules = Self::from_toml(&document)?;
-            rules.refusal().map_err(|refusal| locate(&refusal, &document))?;
+            check(&rules).map_err(|refusal| locate(&refusal, &document))?;
             Ok(rules)
         };
         read().map_err(|Misread(span, problem)| {

@@ -3,6 +3,7 @@
 //! These names are stored in rules files and replays, so they never change.
 
 mod file;
+mod playable;
 mod schema;
 
 use schema::sections;
