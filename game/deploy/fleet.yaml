@@ -1,3 +1,13 @@
+# The key that invites name, and the replays. Every server of the fleet shares it.
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: holdout
+spec:
+  accessModes: [ReadWriteMany]
+  resources:
+    requests: { storage: 100Gi }
+---
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
@@ -19,6 +29,13 @@ spec:
         spec:
           # Longer than the server's own grace time, so that it closes every replay.
           terminationGracePeriodSeconds: 620
+          # A Service called holdout would set HOLDOUT_PORT to a URL, which the server reads as --port.
+          enableServiceLinks: false
+          # The image's user must be able to write to the volume.
+          securityContext: { fsGroup: 1000, fsGroupChangePolicy: OnRootMismatch }
+          volumes:
+            - name: data
+              persistentVolumeClaim: { claimName: holdout }
           containers:
             - name: holdout
               image: holdout # Put your registry's name for it here.
@@ -30,6 +47,8 @@ spec:
                 - name: HOLDOUT_CODE
                   valueFrom:
                     secretKeyRef: { name: holdout, key: code }
+              volumeMounts:
+                - { name: data, mountPath: /data }
               resources:
                 requests: { cpu: "1", memory: 1Gi }
                 limits: { memory: 2Gi }

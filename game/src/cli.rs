@@ -34,7 +34,7 @@ impl Game for World {
     );
 
     fn parse_rules(text: &str) -> Result<Rules, String> {
-        Rules::parse(text)
+        Rules::parse_playable(text)
     }
 
     /// Nobody else is waited for, and nobody waits.

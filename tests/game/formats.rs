@@ -8,7 +8,7 @@ use truestep::replay::{Cursor, Outcome, clip, verify};
 use truestep::session::{Destination, Hosting, Options, Session};
 use truestep::{Simulation, State, Step, Tick};
 
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = std::fs::read_to_string(format!("docs/{page}.md")).unwrap();
     text.split(&format!("```{language}\n"))
         .skip(1)

@@ -41,6 +41,55 @@ fn a_mistake_is_refused_with_its_line_and_the_fix() {
     assert!(Rules::parse("").unwrap_err().contains("is missing"));
 }
 
+/// The manual's example, with each of these texts replaced.
+fn example(changes: &[(&str, &str)]) -> String {
+    let text = crate::formats::blocks("rules-files", "toml").remove(0);
+    changes.iter().fold(text, |text, (old, new)| {
+        assert!(text.contains(old), "{old}");
+        text.replacen(old, new, 1)
+    })
+}
+
+const NO_WEIGHT: (&str, &str) = ("weight = 1\n", "");
+const NO_SECONDS: (&str, &str) = ("\nseconds = 30", "");
+const NO_TRICKLE: (&str, &str) = ("spawn_seconds = 0.5", "");
+const BOSS: (&str, &str) = ("range = 3", "range = 3\nboss = true");
+const PILLAR: &str = "{ at = [0, -5], size = [8, 1] }";
+
+#[test]
+fn a_new_match_is_refused_on_rules_that_leave_nothing_to_play_and_their_replays_are_not() {
+    let halves = "{ at = [-5.3, 0], size = [10, 20] }, { at = [5.3, 0], size = [10, 20] }";
+    for (changes, advice) in [
+        (&[NO_WEIGHT][..], "`enemy.weight` is missing. It must be above 0"),
+        (&[NO_SECONDS], "`rounds.seconds` is missing. It must be above 0"),
+        (&[NO_SECONDS, BOSS, ("count = 1", "count = 1\nends_on_time = true")], "`rounds.seconds`"),
+        (&[NO_TRICKLE], "`rounds.spawn_seconds` is missing"),
+        (&[("spawn_seconds = 0.5", "spawn_seconds = 31")], "below `rounds.seconds`"),
+        (&[("weight = 1", "weight = 1\nfirst_round = 2")], "`enemy.first_round` must be at most"),
+        (&[NO_TRICKLE, ("[gun]", "[swarm]\nstart = 9\nmost = 9\n[gun]")], "`swarm.spawns`"),
+        (&[(PILLAR, "{ at = [0, 0], size = [20, 20] }")], "`arena.pillars` must leave"),
+        (&[(PILLAR, halves)], "`arena.pillars` must leave"),
+    ] {
+        let error = World::parse_rules(&example(changes)).unwrap_err();
+        assert!(error.starts_with("line ") && error.contains(advice), "{error}");
+        assert_eq!(Rules::parse(&example(changes)).unwrap().validate(), Ok(()));
+    }
+}
+
+#[test]
+fn odd_rules_under_which_an_enemy_comes_are_played() {
+    for changes in [
+        &[NO_WEIGHT, NO_SECONDS, NO_TRICKLE, BOSS][..],
+        &[NO_SECONDS, ("count = 1", "count = 2\nlonger_seconds = 5")],
+        &[("count = 1", "count = 2"), ("weight = 1", "weight = 1\nfirst_round = 2")],
+        &[NO_TRICKLE, ("[gun]", "[swarm]\ngrowth = 1\nmost = 9\nspawns = 1\n[gun]")],
+        &[(PILLAR, "{ at = [0, 0], size = [18, 18] }")],
+    ] {
+        let rules = World::parse_rules(&example(changes)).unwrap();
+        assert!(BotMatch::new(rules, 1, 1).play_until(60, |world| !world.enemies.is_empty()));
+    }
+}
+
 #[test]
 fn a_file_as_an_editor_saves_it_reads_as_a_clean_one() {
     let clean = Rules::parse(COOP).unwrap();

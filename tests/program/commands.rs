@@ -178,3 +178,35 @@ fn only_a_match_that_nobody_can_join_is_called_offline() {
         ["offline", "offline", "server", "server", "server"]
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_result_that_cannot_be_written_is_an_error_and_a_closed_pipe_is_none() {
+    let user = with_replay();
+    for words in ["rules coop", "verify good.replay --json", "sim --seconds 1", "--help"] {
+        user.shell(&format!("holdout {words} >/dev/full")).assert_refused("standard output");
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = user.command(crate::process::PROGRAM);
+        let ended = command.args(words.split(' ')).stdout(writer).output().unwrap();
+        assert!(ended.status.success() && ended.stderr.is_empty(), "{ended:?}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_rules_file_may_have_any_name_that_the_system_allows() {
+    let user = User::new();
+    let script = r#"name=$(printf 'caf\351.toml'); holdout rules versus >"$name"
+        holdout sim --seconds 1 --rules "$name" --json"#;
+    assert_eq!(user.shell(script).result(), user.json("sim --seconds 1 --rules versus"));
+}
+
+#[test]
+fn no_error_repeats_a_code() {
+    let (user, code) = (User::new(), "hush".repeat(20));
+    for words in ["serve --code ", "host --code ", "join --code ", "join localhost/", "join x:y/"] {
+        let ended = user.run(&format!("{words}{code}"));
+        assert!(ended.status == Some(2) && !ended.log.contains("hush"), "{ended:?}");
+    }
+}

@@ -2,6 +2,7 @@
 #![cfg(feature = "net")]
 
 mod commands;
+mod keys;
 mod matches;
 mod process;
 mod serving;

@@ -93,6 +93,8 @@ fn what_cannot_be_joined_or_hosted_says_why() {
         (format!("join {address} --code wrong {HEADLESS}"), "code is wrong"),
         (format!("join {address} {HEADLESS}"), "needs an invite code"),
         (format!("join {address} --code opensesame {HEADLESS}"), "is full"),
+        (format!("join {invite} --room friday {HEADLESS}"), "has no rooms"),
+        (format!("join {invite} --spectate --mode lockstep {HEADLESS}"), "coop in server mode"),
         (format!("join {} {HEADLESS}", silent.local_addr().unwrap()), "no host answered"),
         (
             format!(
@@ -106,6 +108,7 @@ fn what_cannot_be_joined_or_hosted_says_why() {
         .map(|(words, cause)| (user.start(&words), cause))
         .into_iter()
         .for_each(|(process, cause)| process.end().assert_refused(cause));
+    host.expect("reason=wrong_code");
     assert!(
         user.json(&format!("join {invite} {HEADLESS} --spectate --seconds 2 --no-record"))["seat"]
             .is_null()
@@ -152,15 +155,37 @@ fn a_flood_of_junk_does_not_stop_a_match() {
 
 #[cfg(unix)]
 #[test]
-fn a_full_disk_warns_and_the_match_goes_on() {
+fn a_write_that_fails_leaves_a_whole_replay_or_none_and_the_match_goes_on() {
     let user = User::new();
-    let script = format!(
-        "trap '' XFSZ; ulimit -f 2; exec '{}' play --headless --bots 7 --seconds 3 --record full.replay --json",
-        crate::process::PROGRAM
-    );
-    let ended = Process::start(user.command("sh").args(["-c", &script])).end();
+    let limited =
+        |blocks, words| user.shell(&format!("trap '' XFSZ; ulimit -f {blocks}; holdout {words}"));
+    let ended = limited(4, "play --headless --bots 7 --seconds 5 --record full.replay --json");
     assert!(
-        ended.log.contains("recording has stopped") && ended.result()["ticks"].as_u64() > Some(150),
+        ended.log.contains("recording has stopped") && ended.result()["ticks"].as_u64() > Some(250),
         "{ended:?}"
     );
+    assert_eq!(user.json("verify full.replay")["replays"][0]["status"], "ok");
+
+    let ended = limited(0, "play --headless --seconds 1 --record none.replay --json");
+    assert_eq!(ended.result()["replays"], serde_json::json!([]));
+    limited(0, "clip full.replay --out none.replay").assert_refused("cannot write");
+    assert!(!user.path("none.replay").exists());
+}
+
+#[test]
+fn a_replay_is_being_recorded_until_its_process_dies() {
+    let user = User::new();
+    let game = user.start("play --headless --record live.replay");
+    let finding = || user.run("verify live.replay --json");
+    assert!(
+        (0..300)
+            .any(|_| (sleep_ms(100), finding()).1.json()["replays"][0]["ticks"].as_u64() > Some(0))
+    );
+    assert_eq!(finding().result()["replays"][0]["status"], "recording");
+    assert_eq!(user.json("inspect live.replay")["recording"], true);
+    drop(game);
+    assert_eq!(finding().json()["replays"][0]["status"], "damaged");
+    for words in ["verify live.replay", "inspect live.replay", "inspect live.replay --tick 1"] {
+        assert_eq!(user.run(words).status, Some(1), "{words}");
+    }
 }

@@ -47,6 +47,13 @@ impl User {
         Process::start(self.command(PROGRAM).args(words.split_whitespace()))
     }
 
+    /// Runs a shell script, in which `holdout` is the program.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Ended {
+        let script = format!("holdout() {{ '{PROGRAM}' \"$@\"; }}; {script}");
+        Process::start(self.command("sh").args(["-c", &script])).end()
+    }
+
     pub fn run(&self, words: &str) -> Ended {
         self.start(words).end()
     }

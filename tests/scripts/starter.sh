@@ -34,4 +34,10 @@ for setting in COINS_METRICS_PORT=0 AGONES_SDK_HTTP_PORT=1; do
     message=$(export "${setting?}" && coins "${serve[@]}" 2>&1) || status=$?
     [[ $status == 2 && $message == *monitoring*feature* ]] || fail "$setting was not refused: $message"
 done
+
+# A hash map that lasts as long as the process comes out the same after every rollback.
+set='static SET: std::sync::LazyLock<std::collections::HashSet<i32>> = std::sync::LazyLock::new(|| (0..99).collect());'
+sed -i "/fn step/a $set self.coin.y = Fx::from_bits(*SET.iter().next().unwrap());" src/main.rs
+! message=$(coins sync-test --seconds 2) || fail "sync-test passed a static hash set"
+[[ $message == *"in another process: coin.y"* ]] || fail "sync-test did not name the field: $message"
 echo "The starter builds on its own, and its bots score."

@@ -36,18 +36,23 @@ click 700 467 && xdotool type 0                        # Port
 click 700 566                                          # Start hosting
 expect host 'showing a match'
 click 490 693                                          # Copy invite
+# Browsers ask which formats there are before they paste.
+timeout 5 xclip -selection clipboard -out -target TARGETS | grep -x UTF8_STRING
 
 open guest
 guest=$!
 focus "$(xdotool search --name '^Holdout$' | grep -vx "$host_window")"
-xdotool key ctrl+v sleep 1.5
+# No key of this layout has a Latin letter. These are the codes of V, R and S on a US keyboard.
+setxkbmap ru
+v=55 r=27 s=39
+xdotool keydown ctrl key $v keyup ctrl sleep 1.5
 click 700 480                                          # Join
 expect guest 'showing a match'
-xdotool key r sleep 1
+xdotool key $r sleep 1
 kill "$guest" && wait "$guest"
 
 focus "$host_window"
-xdotool key r sleep 4.5 mousemove 900 200 mousedown 1 keydown s sleep 1 keyup s mouseup 1 key Escape sleep 1.5
+xdotool key $r sleep 4.5 mousemove 900 200 mousedown 1 keydown $s sleep 1 keyup $s mouseup 1 key Escape sleep 1.5
 click 840 440                                          # Leave
 expect host 'showing the menu' 2
 click 640 510                                          # Replays
@@ -55,6 +60,15 @@ click 640 167                                          # The newest
 expect host 'showing a replay'
 xdotool key Escape
 expect host 'showing the menu' 3
+# The top row is now a file that cannot be played, so only a list that has scrolled opens a replay.
+touch "$home/holdout/replays/empty.replay"
+click 640 510                                          # Replays
+xdotool mousemove 640 167 sleep 0.4 click --repeat 2 5 sleep 1
+click 640 175
+expect host 'showing a replay' 2
+rm "$home/holdout/replays/empty.replay"
+xdotool key Escape
+expect host 'showing the menu' 4
 click 640 610                                          # Quit
 wait
 
@@ -64,4 +78,5 @@ last=$("$program" inspect "$replay" --json | grep -o '"ticks":[0-9]*' | cut -d: 
 state=$("$program" inspect "$replay" --tick "$last" --json)
 grep -q '"round":1,"paused_by":0,' <<<"$state"
 grep -q '"bullets_fired":[1-9]' <<<"$state"
+grep -o '"position":{[^}]*}' <<<"$state" | head -n 1 | grep '"y":[1-9]'
 echo "The window went from the menu to a match to its replay."

@@ -21,6 +21,7 @@ pub fn expand(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> 
     Ok(quote! {
         #[automatically_derived]
         impl ::truestep::State for #name {
+            const NUMBERS: usize = 1;
             #[inline]
             fn emit<'value>(
                 values: impl Iterator<Item = &'value Self> + Clone,

@@ -45,6 +45,7 @@ pub fn expand(input: &DeriveInput, fields: &Fields) -> TokenStream {
     quote! {
         #[automatically_derived]
         impl #parameters ::truestep::State for #name #arguments #bounds {
+            const NUMBERS: usize = 0_usize #(.saturating_add(#types::NUMBERS))*;
             #[inline]
             fn copy_from(&mut self, source: &Self) {
                 #(#types::copy_from(&mut self.#members, &source.#members);)*

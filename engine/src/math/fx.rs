@@ -35,7 +35,7 @@ const ONE_BITS: i64 = 1 << 16;
 
 thread_local!(static SATURATED_AT: Cell<Option<&'static Location<'static>>> = const { Cell::new(None) });
 
-/// Where a result on this thread first hit a limit since the last call. Only a build with debug
+/// Where an operand or a result on this thread first was at a limit since the last call. Only a build with debug
 /// assertions watches.
 #[cfg(feature = "net")]
 pub(crate) fn take_saturation() -> Option<&'static Location<'static>> {
@@ -84,6 +84,9 @@ impl Fx {
     }
 
     /// A whole number, saturating.
+    ///
+    /// A `const fn` can keep no record of that. So `sync-test` notices a saturated result when it
+    /// meets an operator or is left in the state.
     #[inline]
     pub const fn from_int(whole: i32) -> Self {
         Self::saturating_from_bits(whole as i64 * ONE_BITS)
@@ -93,7 +96,7 @@ impl Fx {
     #[inline]
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn ratio(numerator: i32, denominator: i32) -> Self {
-        Self::from_bits(numerator) / Self::from_bits(denominator)
+        Self::quotient(i64::from(numerator) * ONE_BITS, denominator)
     }
 
     /// The whole part.
@@ -143,6 +146,7 @@ impl Fx {
     #[inline]
     #[cfg_attr(debug_assertions, track_caller)]
     pub fn mul_div(self, numerator: Self, denominator: Self) -> Self {
+        Self::watch([self, numerator, denominator]);
         Self::quotient(self.wide_mul(numerator).to_bits(), denominator.to_bits())
     }
 
@@ -160,13 +164,21 @@ impl Fx {
         self.0.to_num()
     }
 
+    /// Notes the caller if any of these is at a limit. An operand that is has most likely been
+    /// clamped by a function that cannot watch for itself, such as [`from_int`](Self::from_int).
+    #[inline]
+    #[cfg_attr(debug_assertions, track_caller)]
+    fn watch<const N: usize>(values: [Self; N]) {
+        if cfg!(debug_assertions) && values.iter().any(|value| value.abs() == Self::MAX) {
+            SATURATED_AT.set(SATURATED_AT.get().or(Some(Location::caller())));
+        }
+    }
+
     /// The result of an operation, with `fixed`'s one value below `MIN` raised to it.
     #[inline]
     #[cfg_attr(debug_assertions, track_caller)]
     fn watched(self) -> Self {
-        if cfg!(debug_assertions) && self.abs() == Self::MAX {
-            SATURATED_AT.set(SATURATED_AT.get().or(Some(Location::caller())));
-        }
+        Self::watch([self]);
         self.max(Self::MIN)
     }
 
@@ -255,14 +267,26 @@ macro_rules! operator {
 }
 pub(super) use operator;
 
-operator!(Fx, Fx, Add::add, AddAssign::add_assign, |a, b| Fx(a.0.saturating_add(b.0)).watched());
-operator!(Fx, Fx, Sub::sub, SubAssign::sub_assign, |a, b| Fx(a.0.saturating_sub(b.0)).watched());
-operator!(Fx, Fx, Mul::mul, MulAssign::mul_assign, |a, b| a.wide_mul(b).narrow().watched());
+operator!(Fx, Fx, Add::add, AddAssign::add_assign, |a, b| {
+    Fx::watch([a, b]);
+    Fx(a.0.saturating_add(b.0)).watched()
+});
+operator!(Fx, Fx, Sub::sub, SubAssign::sub_assign, |a, b| {
+    Fx::watch([a, b]);
+    Fx(a.0.saturating_sub(b.0)).watched()
+});
+operator!(Fx, Fx, Mul::mul, MulAssign::mul_assign, |a, b| {
+    Fx::watch([a, b]);
+    a.wide_mul(b).narrow().watched()
+});
 operator!(Fx, Fx, Div::div, DivAssign::div_assign, |a, b| a.mul_div(Fx::ONE, b));
 operator!(Fx, i32, Mul::mul, MulAssign::mul_assign, |a, b| {
     Fx(a.0.saturating_mul_int(b)).watched()
 });
-operator!(Fx, i32, Div::div, DivAssign::div_assign, |a, b| Fx::quotient(a.to_bits().into(), b));
+operator!(Fx, i32, Div::div, DivAssign::div_assign, |a, b| {
+    Fx::watch([a]);
+    Fx::quotient(a.to_bits().into(), b)
+});
 
 impl Neg for Fx {
     type Output = Self;

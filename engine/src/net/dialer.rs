@@ -79,7 +79,7 @@ impl Dialer {
         versions: Versions,
         request: Vec<u8>,
     ) -> Self {
-        let token = random();
+        let (token, knock) = (random(), Body::Knock { has_code: code.is_some() });
         Self {
             identity,
             code,
@@ -89,7 +89,7 @@ impl Dialer {
             token,
             addresses,
             step: Step::Knocking,
-            greeting: Greeting::write(token, versions, Body::Knock),
+            greeting: Greeting::write(token, versions, knock),
             send_at: now,
             give_up_at: now + PATIENCE,
         }
@@ -165,9 +165,10 @@ impl Dialer {
                 if self.addresses.len() > 1 {
                     self.addresses = vec![from];
                 }
+                let host = self.fingerprint.map(|fingerprint| fingerprint.0);
                 self.advance(
                     now,
-                    Body::Hello { cookie, noise: &hello },
+                    Body::Hello { cookie, host, noise: &hello },
                     Step::Greeting(noise.into()),
                 );
             }

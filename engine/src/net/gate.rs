@@ -2,11 +2,11 @@
 
 use super::cipher::{self, Cipher, Side};
 use super::wire::{Body, ConnectionId, Cookie, Greeting, Refusal, Token};
-use super::{Bucket, Code, Datagram, Identity, Link, PublicKey, Versions, random};
+use super::{Bucket, Code, Datagram, Fingerprint, Identity, Link, PublicKey, Versions, random};
 use blake2::Blake2sMac;
 use blake2::digest::{KeyInit, Mac, consts::U16};
 use snow::HandshakeState;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
@@ -20,6 +20,12 @@ const HANDSHAKES_PER_ORIGIN: Bucket = Bucket::new(100, 40);
 const WRONG_CODES_PER_ORIGIN: Bucket = Bucket::new(5, 5 * GUESS);
 const GUESS: u32 = 10;
 const MAX_ORIGINS: usize = 8192;
+/// A guest repeats a greeting until the answer reaches it. So that it is counted once, this many
+/// refused attempts are remembered.
+const MAX_REFUSED_TOKENS: usize = 64;
+
+/// Why a guest was turned away, as logs and metrics name it.
+pub(crate) type RefusalReason = &'static str;
 
 /// A guest that has proved its key and the code.
 pub(crate) struct Arrival {
@@ -45,9 +51,11 @@ fn origin_of(address: SocketAddr) -> IpAddr {
 }
 
 pub(crate) struct Gate {
-    identity: Identity,
+    /// The first answers a guest that expects none of them.
+    identities: Vec<Identity>,
     code: Option<Code>,
     versions: Versions,
+    refused_tokens: VecDeque<Token>,
     cookie_key: [u8; 32],
     handshakes: BTreeMap<(SocketAddr, Token), Handshake>,
     budget: Bucket,
@@ -70,11 +78,12 @@ struct Handshake {
 }
 
 impl Gate {
-    pub(crate) fn new(identity: Identity, code: Option<Code>, versions: Versions) -> Self {
+    pub(crate) fn new(identities: Vec<Identity>, code: Option<Code>, versions: Versions) -> Self {
         Self {
-            identity,
+            identities,
             code,
             versions,
+            refused_tokens: VecDeque::new(),
             cookie_key: random(),
             handshakes: BTreeMap::new(),
             budget: HANDSHAKES,
@@ -83,13 +92,13 @@ impl Gate {
         }
     }
 
-    /// Answers a greeting, and returns the guest if it was the last one needed.
+    /// Answers a greeting. If that settles the guest's attempt, returns the guest or why it failed.
     pub(crate) fn receive(
         &mut self,
         now: Duration,
         datagram: &Datagram,
         out: &mut Vec<Datagram>,
-    ) -> Option<Arrival> {
+    ) -> Option<Result<Arrival, RefusalReason>> {
         let address = datagram.address;
         let greeting = Some(&datagram.bytes[..]).filter(|bytes| Greeting::is_padded(bytes));
         let Greeting { token, versions, body } = Greeting::read(greeting?)?;
@@ -99,29 +108,55 @@ impl Gate {
         };
         if versions != ours {
             reply(Body::Refusal(Refusal::Version));
-            return None;
+            return self.note_refusal(token, "wrong_version");
         }
         self.sweep(now);
         let period = now.as_secs() / COOKIE_PERIOD_SECONDS;
         match body? {
-            Body::Knock => {
+            Body::Knock { has_code } => {
                 let cookie = self.cookie(address, token, period).finalize().into_bytes().into();
                 reply(Body::Cookie { cookie, needs_code: self.code.is_some() });
+                (self.code.is_some() && !has_code).then(|| self.note_refusal(token, "no_code"))?
             }
-            Body::Hello { cookie, noise } if self.is_fresh(&cookie, address, token, period) => {
+            Body::Hello { cookie, host, noise }
+                if self.is_fresh(&cookie, address, token, period) =>
+            {
+                let is_expected =
+                    |it: &Identity| host.is_none_or(|host| it.fingerprint() == Fingerprint(host));
+                let expected = self.identities.iter().position(is_expected);
                 if !self.handshakes.contains_key(&(address, token)) {
-                    let handshake = self.begin(now, address, noise)?;
+                    let handshake = self.begin(now, address, expected.unwrap_or(0), noise)?;
                     self.handshakes.insert((address, token), handshake);
                 }
                 reply(Body::Offer { noise: &self.handshakes[&(address, token)].offer });
+                expected.is_none().then(|| self.note_refusal(token, "wrong_key"))?
             }
             Body::Proof { noise } => match self.judge(now, address, token, noise)? {
-                Ok(arrival) => return Some(arrival),
-                Err(refusal) => reply(Body::Refusal(refusal)),
+                Ok(arrival) => Some(Ok(arrival)),
+                Err(refusal) => {
+                    reply(Body::Refusal(refusal));
+                    let is_wrong = refusal == Refusal::WrongCode;
+                    self.note_refusal(
+                        token,
+                        if is_wrong { "wrong_code" } else { "too_many_guesses" },
+                    )
+                }
             },
-            _ => {}
+            _ => None,
         }
-        None
+    }
+
+    /// The reason, unless this attempt has been reported already.
+    fn note_refusal(
+        &mut self,
+        token: Token,
+        reason: RefusalReason,
+    ) -> Option<Result<Arrival, RefusalReason>> {
+        (!self.refused_tokens.contains(&token)).then(|| {
+            self.refused_tokens.retain_back(MAX_REFUSED_TOKENS - 1);
+            self.refused_tokens.push_back(token);
+            Err(reason)
+        })
     }
 
     /// Shows that a guest receives at its address, without our remembering anything.
@@ -143,13 +178,23 @@ impl Gate {
         has_room.then(|| self.origins.entry(origin).or_insert(fresh))
     }
 
-    fn begin(&mut self, now: Duration, address: SocketAddr, hello: &[u8]) -> Option<Handshake> {
+    fn begin(
+        &mut self,
+        now: Duration,
+        address: SocketAddr,
+        identity: usize,
+        hello: &[u8],
+    ) -> Option<Handshake> {
         let allowed = self.handshakes.len() < MAX_HANDSHAKES
             && self.origin(address)?.handshakes.take(now, 1)
             && self.budget.take(now, 1);
         allowed.then_some(())?;
-        let mut noise =
-            cipher::handshake(Side::Host, &self.identity, self.code.as_ref(), self.versions);
+        let mut noise = cipher::handshake(
+            Side::Host,
+            &self.identities[identity],
+            self.code.as_ref(),
+            self.versions,
+        );
         cipher::read_noise(&mut noise, hello)?;
         let id = random();
         let offer = cipher::write_noise(&mut noise, &id)?;

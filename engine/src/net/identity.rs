@@ -1,5 +1,6 @@
 //! The key that tells one player from another.
 
+use super::invite::{BASE32, normalise};
 use blake2::{Blake2s256, Digest};
 use snow::params::DHChoice;
 use snow::resolvers::{CryptoResolver, DefaultResolver};
@@ -44,6 +45,19 @@ impl Identity {
         Fingerprint::of(&self.public)
     }
 
+    /// One line with the private key and then its fingerprint, by which damage shows.
+    pub(crate) fn to_text(&self) -> String {
+        format!("{} {}\n", BASE32.encode(&self.secret), self.fingerprint())
+    }
+
+    /// Reads what [`to_text`](Self::to_text) wrote, in any letter case and with any spacing.
+    pub(crate) fn from_text(text: &str) -> Option<Self> {
+        let text = normalise(text.trim_start_matches('\u{feff}'));
+        let secret = BASE32.decode(text.as_bytes().get(..BASE32.encode_len(32))?).ok()?;
+        let identity = Self::from_secret(secret.try_into().ok()?);
+        (normalise(&identity.to_text()) == text).then_some(identity)
+    }
+
     pub(crate) fn public(&self) -> PublicKey {
         self.public
     }
@@ -67,6 +81,6 @@ impl Fingerprint {
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        super::invite::BASE32.encode_write(&self.0, formatter)
+        BASE32.encode_write(&self.0, formatter)
     }
 }

@@ -21,7 +21,7 @@ pub(super) static BASE32: LazyLock<Encoding> = LazyLock::new(|| {
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 /// Text as it is compared: without case, spaces or dashes, and with look-alikes made digits.
-fn normalise(text: &str) -> String {
+pub(super) fn normalise(text: &str) -> String {
     let is_dash = |c: char| matches!(c, '-' | '\u{2010}'..='\u{2015}' | '\u{2212}');
     let kept = text.chars().filter(|&c| !c.is_whitespace() && !is_dash(c));
     kept.collect::<String>().to_uppercase().replace('O', "0").replace(['I', 'L'], "1")
@@ -57,6 +57,11 @@ impl Code {
     pub fn generate() -> Self {
         let symbols = BASE32.encode(&random::<10>());
         Self([&symbols[..4], &symbols[4..8], &symbols[8..12]].join("-"))
+    }
+
+    /// Tells one code from another, and is too short to give a generated one away.
+    pub(crate) fn tag(&self) -> [u8; 3] {
+        *Blake2s256::digest(Self::key(Some(self))).first_chunk().expect("the hash has 32 bytes")
     }
 
     /// The handshake's pre-shared key. An open match has a public one.

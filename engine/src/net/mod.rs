@@ -21,7 +21,7 @@ mod wire;
 pub(crate) use bucket::Bucket;
 pub use dialer::DialError;
 pub(crate) use dialer::Dialer;
-pub(crate) use gate::{Arrival, Gate};
+pub(crate) use gate::{Arrival, Gate, RefusalReason};
 pub use identity::{Fingerprint, Identity};
 pub(crate) use identity::{PublicKey, random};
 pub use invite::{Code, DEFAULT_PORT, Invite, InviteError, RoomName};

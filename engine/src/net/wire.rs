@@ -14,7 +14,7 @@ use twox_hash::XxHash3_64;
 /// No datagram is larger, so none is fragmented on any real path.
 pub const MAX_DATAGRAM_BYTES: usize = 1200;
 /// Raised with any change to the bytes after a greeting's versions.
-const PROTOCOL_VERSION: u16 = 1;
+const PROTOCOL_VERSION: u16 = 2;
 /// A guest pads its greetings to this, so that no reply is larger than its request.
 const REQUEST_BYTES: usize = 160;
 
@@ -91,11 +91,25 @@ impl Versions {
 /// One step of the handshake. Guests send the even ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Body<'a> {
-    Knock,
-    Cookie { cookie: Cookie, needs_code: bool },
-    Hello { cookie: Cookie, noise: &'a [u8] },
-    Offer { noise: &'a [u8] },
-    Proof { noise: &'a [u8] },
+    Knock {
+        has_code: bool,
+    },
+    Cookie {
+        cookie: Cookie,
+        needs_code: bool,
+    },
+    /// `host` is the fingerprint that the guest expects, since a server may have several keys.
+    Hello {
+        cookie: Cookie,
+        host: Option<[u8; 10]>,
+        noise: &'a [u8],
+    },
+    Offer {
+        noise: &'a [u8],
+    },
+    Proof {
+        noise: &'a [u8],
+    },
     Refusal(Refusal),
 }
 
@@ -120,7 +134,7 @@ fn hash(bytes: &[u8]) -> [u8; 4] {
 impl<'a> Greeting<'a> {
     pub(super) fn write(token: Token, versions: Versions, body: Body<'_>) -> Vec<u8> {
         let mut bytes = super::encode(&(GREETING, token, versions, body));
-        if matches!(body, Body::Knock | Body::Hello { .. } | Body::Proof { .. }) {
+        if matches!(body, Body::Knock { .. } | Body::Hello { .. } | Body::Proof { .. }) {
             bytes.resize(bytes.len().max(REQUEST_BYTES - 4), 0);
         }
         // UDP's checksum is weak, and a flipped bit must not read as a wrong code.

@@ -353,7 +353,7 @@ impl<G: Simulation> Process<G> {
     }
 
     fn keep_recorded(&mut self) {
-        for Recorded { part, bytes } in self.session.take_recorded() {
+        for Recorded { part, bytes, .. } in self.session.take_recorded() {
             self.replays.resize_with(self.replays.len().max(part as usize + 1), Vec::new);
             self.replays[part as usize].extend(bytes);
         }

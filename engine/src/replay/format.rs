@@ -189,6 +189,18 @@ impl Chain {
     }
 }
 
+/// The size of the record that closes a replay.
+#[cfg(feature = "net")]
+pub(crate) const CLOSING_BYTES: u64 = 10;
+
+/// The record that closes a replay whose last whole record ends in the hash `last`.
+#[cfg(feature = "net")]
+pub(crate) fn closing_record(last: [u8; 4]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    Chain(u32::from_le_bytes(last)).write(&Record::End { ending: Ending::Closed }, &mut bytes);
+    bytes
+}
+
 pub(super) fn read_array<const N: usize>(file: &mut impl Read) -> Result<[u8; N], ReplayError> {
     let mut bytes = [0; N];
     match file.read_exact(&mut bytes) {

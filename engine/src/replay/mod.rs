@@ -5,6 +5,7 @@
 mod cursor;
 mod dump;
 mod format;
+mod live;
 mod reader;
 mod verify;
 mod writer;
@@ -12,7 +13,12 @@ mod writer;
 pub(crate) use cursor::Bookmark;
 pub use cursor::{Cursor, clip};
 pub use dump::StateDump;
+#[cfg(feature = "net")]
+pub(crate) use format::{CLOSING_BYTES, closing_record};
 pub use format::{EXTENSION, Ending, FORMAT_VERSION, Header, Opening, Platform};
+pub(crate) use live::is_being_recorded;
+#[cfg(feature = "net")]
+pub(crate) use live::mark_as_recording;
 pub use reader::{Item, Reader};
 pub use verify::{Outcome, Verdict, verify};
 pub use writer::Writer;

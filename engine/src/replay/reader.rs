@@ -7,13 +7,16 @@ use crate::sim::{
     Check, Entries, Entry, EntryCoder, Rejected, Roster, Simulation, Tick, decode_rules,
     decode_state,
 };
-use crate::state::{Image, MAX_VALUES};
+use crate::state::{Image, MAX_VALUES, count_numbers};
 use std::collections::VecDeque;
 use std::io::{Read, Seek, SeekFrom};
 use std::sync::Arc;
 
-/// States may unpack to this many bytes for each byte of the file, beyond a first allowance.
-const MAX_EXPANSION: u64 = 4096;
+/// The lists and tables in a file's states may hold this many numbers, however small the file is.
+/// It is as many as one state may hold, zeros included.
+const FREE_NUMBERS: u64 = 4 * MAX_VALUES as u64;
+/// They may hold this many more for each byte of the file. Real states have about one to a byte.
+const NUMBERS_PER_BYTE: u64 = 64;
 
 /// One thing that a replay holds.
 #[non_exhaustive]
@@ -46,7 +49,7 @@ pub struct Reader<G: Simulation, R> {
 pub(super) struct Place<G: Simulation> {
     offset: u64,
     chain: Chain,
-    unpacked_bytes: u64,
+    unpacked_numbers: u64,
     /// The last tick decoded, once a segment has opened.
     tick: Option<Tick>,
     seats: Vec<EntryCoder>,
@@ -83,7 +86,7 @@ impl<G: Simulation, R: Read> Reader<G, R> {
         let mut place = Place {
             offset: opening.len() as u64,
             chain: Chain::default(),
-            unpacked_bytes: 0,
+            unpacked_numbers: 0,
             tick: None,
             seats: Vec::new(),
             edit: None,
@@ -130,8 +133,8 @@ impl<G: Simulation, R: Read> Reader<G, R> {
                         return Err(damaged("a segment goes back in time"));
                     }
                     let image = Image::from_bytes(image).map_err(Rejected::from)?;
-                    self.charge(&image)?;
                     let state = decode_state(&image, checksum, &self.rules)?;
+                    self.charge(&state)?;
                     self.place.tick = Some(tick);
                     self.place.seats = vec![EntryCoder::new(&self.header.input); G::SEATS];
                     return Ok(Some(Item::Segment { opening, tick, state }));
@@ -139,7 +142,10 @@ impl<G: Simulation, R: Read> Reader<G, R> {
                 Record::Ticks { count, coded } => self.place.decode_ticks(count, coded)?,
                 Record::Roster { roster } => return Ok(Some(Item::Roster(roster))),
                 Record::Edit { delta } => self.place.edit = Some(delta.into()),
-                Record::End { ending } => self.place.ending = Some(ending),
+                Record::End { ending } => {
+                    self.require_end_of_file()?;
+                    self.place.ending = Some(ending);
+                }
                 Record::Header { .. } | Record::Rules { .. } => {
                     return Err(damaged("it has a second header"));
                 }
@@ -147,11 +153,21 @@ impl<G: Simulation, R: Read> Reader<G, R> {
         }
     }
 
-    /// Counts unpacked state against the file's size, so that a small file is a short job.
-    fn charge(&mut self, image: &Image) -> Result<(), ReplayError> {
-        self.place.unpacked_bytes += image.size_bytes() as u64;
-        let allowed = 8 * MAX_VALUES as u64 + self.place.offset * MAX_EXPANSION;
-        let fits = self.place.unpacked_bytes <= allowed;
+    fn require_end_of_file(&mut self) -> Result<(), ReplayError> {
+        match read_array::<1>(&mut self.source) {
+            Err(ReplayError::CutShort) => Ok(()),
+            Err(error) => Err(error),
+            Ok(_) => Err(damaged("more bytes follow its end, as when two files are joined")),
+        }
+    }
+
+    /// Counts a state against the file's size, so that a small file is a short job. The numbers
+    /// that every state of the game has are free, since the file did not choose them.
+    fn charge(&mut self, state: &G) -> Result<(), ReplayError> {
+        let [held, fixed] = [state, &G::zero()].map(|state| count_numbers(state, |_| true));
+        self.place.unpacked_numbers += held.saturating_sub(fixed);
+        let fits =
+            self.place.unpacked_numbers <= FREE_NUMBERS + self.place.offset * NUMBERS_PER_BYTE;
         fits.ok_or_else(|| damaged("its states unpack to an impossible size"))
     }
 

@@ -1,22 +1,25 @@
 //! A running match, as the program sees it.
 
-use super::recording::Recording;
+use super::addresses::reachable;
+use super::inputs::InputQueue;
+use super::recording::Archive;
+use super::refusals::Refusals;
 use super::runner::{Board, Runner, Shared, Written};
-use super::{Record, Setup, StartError, socket};
-use crate::net::{DEFAULT_PORT, Invite};
+use super::socket::Socket;
+use super::waiter::Waiter;
+use super::{Record, Setup, StartError};
+use crate::net::{Code, DEFAULT_PORT, Invite, random};
 use crate::netsim::{Line, Profile};
 use crate::session::{
     Closure, Destination, EditError, Hosting, Message, Options, RoomChoice, SendError, Session,
     SessionError, Status, To,
 };
 use crate::sim::{PeerId, Seat, Simulation, Tick};
-use crate::state::{Checksum, State};
+use crate::state::Checksum;
 use crate::sync::lock;
 use crate::view::{Frame, NetworkStats, Notice};
-use mio::{Interest, Poll, Token, Waker};
-use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::ToSocketAddrs;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -50,8 +53,16 @@ struct Inner<G: Simulation> {
     thread: Mutex<(Option<JoinHandle<Written>>, Option<Written>)>,
     /// What to tell others, whenever this peer hosts.
     invite: Option<Invite>,
+    /// What this peer joined with.
+    joined: Option<Invite>,
     people: usize,
-    _identity_lock: Option<std::fs::File>,
+}
+
+/// What a match that uses the network starts with.
+struct Online {
+    socket: Socket,
+    code: Option<Code>,
+    joined: Option<Invite>,
 }
 
 /// How a match went for this peer.
@@ -76,7 +87,9 @@ type Start<'a, G> = Box<dyn FnOnce(Options) -> Result<Session<G>, SessionError> 
 
 impl<G: Simulation> Match<G> {
     /// Starts a match with no socket.
-    pub fn offline(hosting: Hosting<G>, setup: Setup<G>) -> Result<Self, StartError> {
+    pub fn offline(hosting: Hosting<G>, mut setup: Setup<G>) -> Result<Self, StartError> {
+        // Nobody sees its identity, which another copy of the game may need.
+        setup.lease = None;
         Self::start(
             setup,
             None,
@@ -86,11 +99,11 @@ impl<G: Simulation> Match<G> {
 
     /// Starts a match that others may join.
     pub fn host(hosting: Hosting<G>, setup: Setup<G>) -> Result<Self, StartError> {
-        let (socket, address) = socket::bind(setup.bind, setup.port.unwrap_or(DEFAULT_PORT))?;
-        let invite = Invite { code: hosting.code.clone(), ..socket::reachable(address).into() };
+        let socket = Socket::bind(setup.bind, setup.port.unwrap_or(DEFAULT_PORT))?;
+        let online = Online { socket, code: hosting.code.clone(), joined: None };
         Self::start(
             setup,
-            Some((socket, address, invite)),
+            Some(online),
             Box::new(|options| Session::host(Duration::ZERO, hosting, options)),
         )
     }
@@ -102,91 +115,92 @@ impl<G: Simulation> Match<G> {
         let found = (invite.host.as_str(), invite.port).to_socket_addrs();
         let addresses = found.map_err(|_| StartError::UnknownHost(invite.host.clone()))?.take(8);
         let room = RoomChoice { name: room.name.or(invite.room.clone()), ..room };
+        let joined = Some(Invite { room: room.name.clone(), ..invite.clone() });
         let destination = Destination {
             fingerprint: invite.fingerprint,
             room,
             ..Destination::new(addresses, invite.code.clone())
         };
-        let (socket, address) = socket::bind(setup.bind, setup.port.unwrap_or(0))?;
-        let own_invite = Invite { code: invite.code.clone(), ..socket::reachable(address).into() };
+        let socket = Socket::bind(setup.bind, setup.port.unwrap_or(0))?;
         Self::start(
             setup,
-            Some((socket, address, own_invite)),
+            Some(Online { socket, code: invite.code.clone(), joined }),
             Box::new(|options| Session::join(Duration::ZERO, destination, options)),
         )
     }
 
     fn start(
-        setup: Setup<G>,
-        socket: Option<(UdpSocket, SocketAddr, Invite)>,
+        mut setup: Setup<G>,
+        online: Option<Online>,
         start: Start<'_, G>,
     ) -> Result<Self, StartError> {
-        let Setup {
-            options, record, desync_folder, link, leave_after, bots, identity_lock, ..
-        } = setup;
-        Recording::check(&record)?;
+        let archive = Archive::start(&setup.record, u64::MAX)?;
+        let invite = online.as_ref().map(|Online { socket, code, joined }| {
+            let own = Invite { code: code.clone(), ..reachable(socket.address).into() };
+            setup.choose_identity(joined.as_ref().unwrap_or(&own), joined.is_none());
+            Invite { fingerprint: Some(setup.options.identity.fingerprint()), ..own }
+        });
+        let (socket, joined) = online.map(|online| (online.socket, online.joined)).unzip();
+        let Setup { options, record, desync_folder, link, leave_after, bots, lease, .. } = setup;
         let people = bots.iter().filter(|bot| bot.is_none()).count();
-        let fingerprint = Some(options.identity.fingerprint());
-        let invite = socket.as_ref().map(|(.., invite)| Invite { fingerprint, ..invite.clone() });
         let session = start(Options { record: record != Record::Off, ..options })?;
         let board = Board {
             status: session.status(Duration::ZERO),
             is_host: session.is_host(),
+            host_fingerprint: None,
+            opened_room: false,
             frame: None,
             notices: Default::default(),
-            inputs: vec![(State::zero(), None); bots.len()],
+            inputs: vec![InputQueue::new(); bots.len()],
         };
-        let spawn = || {
-            let poll = Poll::new()?;
-            let waker = Waker::new(poll.registry(), Token(0))?;
-            let watch = |(socket, address, _): (UdpSocket, _, _)| {
-                socket.set_nonblocking(true)?;
-                let mut socket = mio::net::UdpSocket::from_std(socket);
-                poll.registry()
-                    .register(&mut socket, Token(1), Interest::READABLE)
-                    .map(|()| (socket, address))
-            };
-            let shared = Arc::new(Shared {
-                session: Mutex::new((session, Duration::ZERO)),
-                board: Mutex::new(board),
-                waker,
-            });
-            let runner = Runner {
-                shared: shared.clone(),
-                started: Instant::now(),
-                socket: socket.map(watch).transpose()?,
-                poll,
-                line: Line::new(
-                    &link.unwrap_or(Profile::DIRECT),
-                    u64::from_le_bytes(crate::net::random()),
-                ),
-                bots,
-                leave_after,
-                recording: Recording::new(
-                    record,
-                    String::new(),
-                    Arc::new(AtomicU64::new(u64::MAX)),
-                ),
-                desync_folder,
-            };
-            std::thread::Builder::new()
-                .name("match".to_owned())
-                .spawn(|| runner.run())
-                .map(|thread| (shared, thread))
+        let (waiter, waker) = Waiter::new(socket.as_ref()).map_err(StartError::Thread)?;
+        let shared = Arc::new(Shared {
+            session: Mutex::new((session, Duration::ZERO)),
+            board: Mutex::new(board),
+            waker,
+            archive,
+        });
+        let runner = Runner {
+            shared: shared.clone(),
+            started: Instant::now(),
+            waiter,
+            socket,
+            line: Line::new(&link.unwrap_or(Profile::DIRECT), u64::from_le_bytes(random())),
+            bots,
+            leave_after,
+            recording: shared.archive.record(String::new()),
+            desync_folder,
+            refusals: Refusals::default(),
+            lease,
         };
-        let (shared, thread) = spawn().map_err(StartError::Thread)?;
-        Ok(Self(Arc::new(Inner {
-            shared,
-            thread: Mutex::new((Some(thread), None)),
-            invite,
-            people,
-            _identity_lock: identity_lock,
-        })))
+        let thread = std::thread::Builder::new().name("match".to_owned()).spawn(|| runner.run());
+        let thread = Mutex::new((Some(thread.map_err(StartError::Thread)?), None));
+        Ok(Self(Arc::new(Inner { shared, thread, invite, joined: joined.flatten(), people })))
     }
 
     /// What others join with, while this peer hosts. Its address is this machine's on its own network.
     pub fn invite(&self) -> Option<&Invite> {
         self.0.invite.as_ref().filter(|_| lock(&self.0.shared.board).is_host)
+    }
+
+    /// What others join with, while this peer is in a named room on a dedicated server. It has the
+    /// server's fingerprint, even if the invite that led here had none.
+    pub fn room_invite(&self) -> Option<Invite> {
+        let Board { is_host, host_fingerprint, frame, .. } = &*lock(&self.0.shared.board);
+        let joined = self.0.joined.as_ref().filter(|invite| invite.room.is_some())?;
+        (frame.is_some() && !is_host)
+            .then(|| Invite { fingerprint: *host_fingerprint, ..joined.clone() })
+    }
+
+    /// See [`Session::opened_room`].
+    pub fn opened_room(&self) -> bool {
+        lock(&self.0.shared.board).opened_room
+    }
+
+    /// Why the match is not being recorded, while it should be and is not. The replay so far has been
+    /// closed, and a new one starts when the cause is gone.
+    pub fn recording_problem(&self) -> Option<String> {
+        self.0.shared.archive.problem()
     }
 
     /// How many of this machine's players are people, and not bots.
@@ -222,16 +236,19 @@ impl<G: Simulation> Match<G> {
 
     /// Sets the input of one of this machine's players, counted from 0, until it is set again.
     pub fn hold(&self, player: usize, input: G::Input) {
-        if let Some((held, _)) = lock(&self.0.shared.board).inputs.get_mut(player) {
-            *held = input;
+        if let Some(queue) = lock(&self.0.shared.board).inputs.get_mut(player) {
+            queue.hold(input);
         }
     }
 
     /// Makes sure that `input` is used for one tick, even if another is held before that tick comes.
     /// Call it when a button goes down, so that a short tap is not lost.
+    ///
+    /// Taps that come faster than ticks wait their turn, up to 256 of them. Between two of the same
+    /// button, the held input gets a tick, so that they count as two presses.
     pub fn tap(&self, player: usize, input: G::Input) {
-        if let Some((_, once)) = lock(&self.0.shared.board).inputs.get_mut(player) {
-            *once = Some(input);
+        if let Some(queue) = lock(&self.0.shared.board).inputs.get_mut(player) {
+            queue.tap(input);
         }
     }
 

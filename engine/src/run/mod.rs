@@ -4,14 +4,20 @@
 //! it. A [`Server`] runs many on one port.
 #![expect(clippy::disallowed_types, reason = "this is where the clock is read")]
 
+mod addresses;
 mod folders;
 mod handle;
+mod inputs;
+mod keys;
+mod lease;
 mod recording;
+mod refusals;
 mod report;
 mod runner;
 mod server;
 mod setup;
 mod socket;
+mod waiter;
 
 pub use folders::Folders;
 pub use handle::{Match, Summary};
@@ -50,6 +56,17 @@ pub enum StartError {
         /// The file.
         path: PathBuf,
         /// What the system said.
+        cause: io::Error,
+    },
+    /// A key file is there, but holds no key. It is left as it is.
+    #[error(
+        "the key in {} cannot be read, as {cause}. Restore the file, or delete it to get a new key, which no earlier invite names",
+        .path.display()
+    )]
+    Key {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
         cause: io::Error,
     },
     /// The system gave no thread.

@@ -1,6 +1,6 @@
 //! Writing a desync report as a folder of files.
 
-use super::recording::{create_numbered, timestamp};
+use super::recording::{create_numbered, spare_disk_bytes, timestamp};
 use crate::replay::{EXTENSION, StateDump};
 use crate::session::DesyncReport;
 use crate::sim::Simulation;
@@ -9,14 +9,13 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-const MAX_REPORTS: usize = 20;
 const MAX_LISTED_FIELDS: usize = 200;
 /// A larger state is only in the report's replay.
 const MAX_DUMPED_STATE_BYTES: usize = 1 << 20;
 
 pub(super) fn save<G: Simulation>(report: &DesyncReport<G>, reports: &Path) -> io::Result<PathBuf> {
-    if fs::read_dir(reports).is_ok_and(|entries| entries.count() >= MAX_REPORTS) {
-        return Err(io::Error::other(format!("{} holds {MAX_REPORTS} already", reports.display())));
+    if spare_disk_bytes(reports) < report.replay.len() as u64 {
+        return Err(io::Error::other("the disk is nearly full"));
     }
     let name = format!("{}_tick-{}", timestamp(), report.tick);
     let ((), folder) = create_numbered(&reports.join(name), |path| fs::create_dir(path))?;
@@ -75,7 +74,7 @@ mod tests {
     use crate::sim::toy::Sum;
 
     #[test]
-    fn a_report_names_the_field_and_reports_are_limited_in_number() {
+    fn a_report_names_the_field_and_earlier_reports_do_not_keep_it_out() {
         let (mut network, player) =
             (Network::<Sum>::new(1), || Options::player(Default::default()));
         let host = network.host(Hosting::new((), 0), player(), RandomInputs::new(1));
@@ -97,9 +96,7 @@ mod tests {
                 .last_good_tick,
             report.tick
         );
-        assert_eq!(
-            (0..30).filter(|_| save(&report, reports.path()).is_ok()).count(),
-            MAX_REPORTS - 1
-        );
+        (0..30).for_each(|_| _ = save(&report, reports.path()).unwrap());
+        assert_eq!(reports.path().read_dir().unwrap().count(), 31);
     }
 }

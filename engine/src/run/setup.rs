@@ -1,10 +1,11 @@
 //! What one machine brings to a match.
 
+use super::lease::{Lease, Visit};
 use super::{Folders, Record};
+use crate::net::Invite;
 use crate::netsim::Profile;
 use crate::session::{Attendee, Options};
 use crate::sim::{Controller, Name, Simulation};
-use std::fs::File;
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -28,7 +29,7 @@ pub struct Setup<G: Simulation> {
     pub leave_after: Option<Duration>,
     /// For each player, its bot, or `None` for a person.
     pub(super) bots: Vec<Option<Box<dyn Controller<G>>>>,
-    pub(super) identity_lock: Option<File>,
+    pub(super) lease: Option<Lease>,
 }
 
 impl<G: Simulation> Default for Setup<G> {
@@ -43,7 +44,7 @@ impl<G: Simulation> Default for Setup<G> {
             link: None,
             leave_after: None,
             bots: Vec::new(),
-            identity_lock: None,
+            lease: None,
         }
     }
 }
@@ -51,17 +52,18 @@ impl<G: Simulation> Default for Setup<G> {
 impl<G: Simulation> Setup<G> {
     /// Nobody yet, with the user's own identity and [`Folders`].
     ///
-    /// Each running copy of the game gets another identity. One that is restarted gets the same
-    /// again, and with it its seat.
+    /// Each running copy of the game gets another identity. One that comes back to a match
+    /// changes to the identity that it had there, and so gets its seat, unless the program has set
+    /// another in [`options`](Self::options).
     pub fn for_user() -> Self {
         let mut setup = Self::default();
         let Some(folders) = Folders::of::<G>() else {
             tracing::warn!("this user has no home folder, so nothing is recorded by default");
             return setup;
         };
-        match folders.lock_identity() {
-            Ok((identity, lock)) => {
-                (setup.options.identity, setup.identity_lock) = (identity, Some(lock))
+        match Lease::take(&folders.config) {
+            Ok(lease) => {
+                (setup.options.identity, setup.lease) = (lease.identity.clone(), Some(lease))
             }
             Err(error) => tracing::warn!(
                 "cannot keep an identity in {}, so a restart loses its seat: {error}",
@@ -72,6 +74,18 @@ impl<G: Simulation> Setup<G> {
             record: Record::Folder(folders.replays),
             desync_folder: Some(folders.desyncs),
             ..setup
+        }
+    }
+
+    /// Takes the user's identity that was last in this match, if there is one.
+    pub(super) fn choose_identity(&mut self, invite: &Invite, is_host: bool) {
+        let Options { identity, attendees, .. } = &mut self.options;
+        self.lease.take_if(|lease| lease.identity.public() != identity.public());
+        if let Some(lease) = &mut self.lease {
+            if let Err(error) = lease.begin(Visit::new(invite, attendees, is_host)) {
+                tracing::warn!("cannot note this match, so a restart may lose its seat: {error}");
+            }
+            *identity = lease.identity.clone();
         }
     }
 

@@ -1,83 +1,140 @@
-//! UDP sockets that speak IPv4 and IPv6 alike.
+//! A UDP socket that speaks IPv4 and IPv6 alike, and answers from the address that was called.
 
 use super::StartError;
 use crate::net::{Datagram, MAX_DATAGRAM_BYTES};
-use socket2::{Domain, Socket, Type};
-use std::io::{self, ErrorKind};
+use crate::sync::lock;
+use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
+use socket2::{Domain, Type};
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 /// So that a burst, or a moment off the processor, loses nothing.
 const BUFFER_BYTES: usize = 4 << 20;
+/// The system may join up to 64 KiB of one sender's datagrams into one read.
+pub(super) const READ_BYTES: usize = 64 << 10;
+/// Which address a peer called is remembered for one to two times this long. Every live peer sends
+/// more often, and a machine that has moved to another network soon stops using its old address.
+const CALLER_LIFE: Duration = Duration::from_secs(2);
+/// Strangers choose their addresses, so a flood of them shortens that time and takes no more memory.
+const MAX_CALLERS: usize = 16_384;
 
-fn open(address: SocketAddr) -> io::Result<UdpSocket> {
-    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
-    if address.is_ipv6() {
-        socket.set_only_v6(false)?;
-    }
-    // The system may allow less.
-    _ = socket.set_recv_buffer_size(BUFFER_BYTES);
-    socket.bind(&address.into())?;
-    Ok(socket.into())
+pub(super) struct Socket {
+    pub(super) udp: UdpSocket,
+    pub(super) address: SocketAddr,
+    state: UdpSocketState,
+    callers: Mutex<Callers>,
 }
 
-/// Binds `ip`, or else every address of both families, or of IPv4 where there is no IPv6.
-pub(super) fn bind(ip: Option<IpAddr>, port: u16) -> Result<(UdpSocket, SocketAddr), StartError> {
-    let bound = match open((ip.unwrap_or(Ipv6Addr::UNSPECIFIED.into()), port).into()) {
-        Err(error) if ip.is_none() && error.kind() != ErrorKind::AddrInUse => {
-            open((Ipv4Addr::UNSPECIFIED, port).into())
+/// For each peer, the address of ours that it called. A router drops a reply from any other.
+struct Callers {
+    recent: BTreeMap<SocketAddr, IpAddr>,
+    older: BTreeMap<SocketAddr, IpAddr>,
+    recent_since: Instant,
+}
+
+impl Callers {
+    fn forget_the_silent(&mut self) {
+        if self.recent.len() >= MAX_CALLERS || self.recent_since.elapsed() >= CALLER_LIFE {
+            (self.older, self.recent_since) = (std::mem::take(&mut self.recent), Instant::now());
         }
-        bound => bound,
-    };
-    bound.and_then(|socket| socket.local_addr().map(|address| (socket, address))).map_err(|cause| {
-        match cause.kind() {
+    }
+
+    fn note(&mut self, peer: SocketAddr, called: IpAddr) {
+        self.forget_the_silent();
+        self.recent.insert(peer, called);
+    }
+
+    fn called_by(&mut self, peer: SocketAddr) -> Option<IpAddr> {
+        self.forget_the_silent();
+        self.recent.get(&peer).or_else(|| self.older.get(&peer)).copied()
+    }
+}
+
+impl Socket {
+    /// Binds `ip`, or else every address of both families, or of IPv4 where there is no IPv6. The
+    /// socket does not block.
+    pub(super) fn bind(ip: Option<IpAddr>, port: u16) -> Result<Self, StartError> {
+        let bound = match Self::open((ip.unwrap_or(Ipv6Addr::UNSPECIFIED.into()), port).into()) {
+            Err(error) if ip.is_none() && error.kind() != ErrorKind::AddrInUse => {
+                Self::open((Ipv4Addr::UNSPECIFIED, port).into())
+            }
+            bound => bound,
+        };
+        bound.map_err(|cause| match cause.kind() {
             ErrorKind::AddrInUse => StartError::PortInUse(port),
             _ => StartError::Socket {
                 address: ip
                     .map_or(format!("port {port}"), |ip| SocketAddr::new(ip, port).to_string()),
                 cause,
             },
-        }
-    })
-}
-
-/// The address as a socket bound to `local` wants it.
-pub(super) fn outgoing(local: SocketAddr, address: SocketAddr) -> SocketAddr {
-    match address.ip() {
-        IpAddr::V4(ip) if local.is_ipv6() => (ip.to_ipv6_mapped(), address.port()).into(),
-        _ => address,
+        })
     }
-}
 
-/// Reads one datagram. It fails only when none is waiting.
-pub(super) fn read(
-    receive: impl Fn(&mut [u8]) -> io::Result<(usize, SocketAddr)>,
-) -> io::Result<Option<Datagram>> {
-    // One byte more, so that a longer datagram is refused and not taken for a cut one.
-    let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
-    match receive(&mut buffer) {
-        Ok((length, mut address)) => {
-            address.set_ip(address.ip().to_canonical());
-            Ok(Some(Datagram { address, bytes: buffer[..length].to_vec() }))
+    fn open(address: SocketAddr) -> io::Result<Self> {
+        let socket = socket2::Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+        if address.is_ipv6() {
+            socket.set_only_v6(false)?;
         }
-        Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
-            Err(error)
-        }
-        // Windows reports an earlier send to a closed port, or an oversized datagram, here.
-        Err(_) => Ok(None),
+        // The system may allow less.
+        _ = socket.set_recv_buffer_size(BUFFER_BYTES);
+        socket.bind(&address.into())?;
+        let udp = UdpSocket::from(socket);
+        let callers = Callers {
+            recent: BTreeMap::new(),
+            older: BTreeMap::new(),
+            recent_since: Instant::now(),
+        };
+        Ok(Self {
+            address: udp.local_addr()?,
+            state: UdpSocketState::new((&udp).into())?,
+            udp,
+            callers: Mutex::new(callers),
+        })
     }
-}
 
-/// The address at which others on this machine's own network reach a socket bound to `local`.
-pub(super) fn reachable(local: SocketAddr) -> SocketAddr {
-    if !local.ip().is_unspecified() {
-        return local;
+    /// Reads once into `buffer`, which has [`READ_BYTES`]. It fails only when nothing is waiting.
+    pub(super) fn receive<'a>(
+        &self,
+        buffer: &'a mut [u8],
+    ) -> io::Result<impl Iterator<Item = Datagram> + use<'a>> {
+        let mut metas = [RecvMeta::default()];
+        // Any other error is Windows reporting an earlier send to a closed port, and leaves no bytes.
+        if let Err(error) =
+            self.state.recv((&self.udp).into(), &mut [IoSliceMut::new(buffer)], &mut metas)
+            && matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)
+        {
+            return Err(error);
+        }
+        let [RecvMeta { addr: mut address, len, stride, dst_ip, .. }] = metas;
+        address.set_ip(address.ip().to_canonical());
+        if let Some(called) = dst_ip.filter(|_| self.address.ip().is_unspecified()) {
+            lock(&self.callers).note(address, called);
+        }
+        let payloads = buffer[..len].chunks(stride.max(1));
+        let fitting = payloads.filter(|bytes| bytes.len() <= MAX_DATAGRAM_BYTES);
+        Ok(fitting.map(move |bytes| Datagram { address, bytes: bytes.to_vec() }))
     }
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-    let usable = interfaces.iter().filter(|it| {
-        !it.is_loopback() && !it.is_link_local() && (local.is_ipv6() || it.ip().is_ipv4())
-    });
-    // Home networks use 192.168, where tunnels and containers seldom do.
-    let is_home = |ip: IpAddr| matches!(ip, IpAddr::V4(ip) if ip.octets().starts_with(&[192, 168]));
-    let best = usable.min_by_key(|it| (!it.is_oper_up(), it.ip().is_ipv6(), !is_home(it.ip())));
-    (best.map_or(Ipv4Addr::LOCALHOST.into(), |interface| interface.ip()), local.port()).into()
+
+    /// A datagram that cannot be sent is lost, like any other.
+    pub(super) fn send(&self, Datagram { address, bytes }: &Datagram) {
+        let destination = match address.ip() {
+            IpAddr::V4(ip) if self.address.is_ipv6() => {
+                (ip.to_ipv6_mapped(), address.port()).into()
+            }
+            _ => *address,
+        };
+        let send_from = |src_ip| {
+            let transmit =
+                Transmit { destination, ecn: None, contents: bytes, segment_size: None, src_ip };
+            self.state.try_send((&self.udp).into(), &transmit)
+        };
+        let called = lock(&self.callers).called_by(*address);
+        // The address may have gone since, or have been a broadcast one.
+        if send_from(called).is_err() && called.is_some() {
+            _ = send_from(None);
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! Who is in the match, how to reach them, and who has hosted it.
 
+use super::names::TakenNames;
 use super::{Attendee, MAX_ATTENDEES, MAX_PEERS};
 use crate::net::PublicKey;
 use crate::sim::{Member, PeerId, Roster, Seat, Simulation, Tick};
@@ -96,16 +97,19 @@ impl Directory {
         peer
     }
 
-    /// Lists a peer's attendees, with the seats that its players take in turn.
+    /// Lists a peer's attendees, with the seats that its players take in turn, under names that
+    /// look like no other on the roster.
     pub(super) fn list(&mut self, peer: PeerId, attendees: &[Attendee], seats: &[Seat]) {
         let (members, mut seats) =
             (&mut Arc::make_mut(&mut self.roster).members, seats.iter().copied());
-        members.retain(|member| member.peer != peer);
-        members.extend(attendees.iter().map(|attendee| {
-            let (seat, name) = match attendee {
-                Attendee::Player(name) => (seats.next(), name.clone()),
-                Attendee::Spectator(name) => (None, name.clone()),
+        let before: Vec<Member> = members.extract_if(.., |member| member.peer == peer).collect();
+        let mut taken = TakenNames::new(members.iter().map(|member| &member.name));
+        members.extend(attendees.iter().enumerate().map(|(nth, attendee)| {
+            let (seat, wanted) = match attendee {
+                Attendee::Player(name) => (seats.next(), name),
+                Attendee::Spectator(name) => (None, name),
             };
+            let name = taken.claim(wanted, before.get(nth).map(|member| &member.name));
             Member { peer, seat, name, connected: true }
         }));
     }

@@ -6,11 +6,14 @@ use super::messages::Mailbox;
 use super::parting::Partings;
 use super::replica::Replica;
 use super::wire::Instance;
-use crate::net::{Datagram, random};
+use crate::net::{Datagram, RefusalReason, random};
 use crate::sim::{Controller, Entry, Layout, Seat, Simulation, Tick, Turn};
 use crate::view::NetworkStats;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
+
+/// More than can be refused between two ticks. A program that never asks for them keeps no more.
+const MAX_REFUSALS: usize = 1024;
 
 pub(super) struct Local<G: Simulation> {
     pub(super) options: Options,
@@ -21,6 +24,10 @@ pub(super) struct Local<G: Simulation> {
     pub(super) partings: Partings,
     pub(super) stats: NetworkStats,
     pub(super) desyncs: DesyncWatch<G>,
+    /// Why guests were turned away, since the program last asked.
+    pub(super) refusals: VecDeque<RefusalReason>,
+    /// Whether a server opened a room for this peer.
+    pub(super) opened_room: bool,
     /// Ticks counted as stalled before they were final, so that being away in one is not a second.
     waited_in: BTreeSet<Tick>,
 }
@@ -36,8 +43,15 @@ impl<G: Simulation> Local<G> {
             partings: Partings::default(),
             stats: NetworkStats::default(),
             desyncs: DesyncWatch::default(),
+            refusals: VecDeque::new(),
+            opened_room: false,
             waited_in: BTreeSet::new(),
         }
+    }
+
+    pub(super) fn note_refusal(&mut self, reason: RefusalReason) {
+        self.refusals.retain_back(MAX_REFUSALS - 1);
+        self.refusals.push_back(reason);
     }
 
     /// Counts a beat in which this peer's players could not move on to `tick`.

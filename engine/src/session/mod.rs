@@ -16,6 +16,7 @@ mod local;
 mod messages;
 #[cfg(any(test, fuzzing))]
 mod misconduct;
+mod names;
 mod options;
 mod parting;
 mod queue;
@@ -43,6 +44,7 @@ pub(crate) use wire::Request;
 pub(crate) use witness::Lineage;
 
 use crate::net::{Arrival, Datagram, Gate, Kind, random};
+use crate::replay::Ending;
 use crate::sim::{Controller, PeerId, Seat, Simulation, Tick};
 use guest::Guest;
 use host::Host;
@@ -108,7 +110,27 @@ impl<G: Simulation> Session<G> {
         hosting: Hosting<G>,
         options: Options,
     ) -> Result<Self, SessionError> {
-        Self::start(now, Hosting { is_dedicated: true, ..hosting }, options, false)
+        let mut session =
+            Self::start(now, Hosting { is_dedicated: true, ..hosting }, options, false)?;
+        if let Role::Host(host) = &mut session.role {
+            host.become_room();
+        }
+        Ok(session)
+    }
+
+    /// From here on, a room admits only those who are in its match already.
+    pub(crate) fn drain(&mut self) {
+        if let Role::Host(host) = &mut self.role {
+            host.drain();
+        }
+    }
+
+    /// Closes the replay, and starts the next from the last final state.
+    pub(crate) fn restart_recording(&mut self) {
+        // A replay that began with a wrong state would never verify.
+        if let Some(replica) = self.replica.as_mut().filter(|replica| replica.agrees) {
+            replica.record_anew(Ending::Closed);
+        }
     }
 
     fn start(
@@ -193,10 +215,13 @@ impl<G: Simulation> Session<G> {
             return;
         } else if kind != Kind::Greeting {
             self.local.partings.receive(now, datagram);
-        } else if let Some(arrival) =
+        } else if let Some(outcome) =
             self.gate.as_mut().and_then(|it| it.receive(now, datagram, &mut self.local.outbox))
         {
-            self.admit(now, arrival);
+            match outcome {
+                Ok(arrival) => self.admit(now, arrival),
+                Err(reason) => self.local.note_refusal(reason),
+            }
         }
         if let Some(found) =
             self.search.as_mut().and_then(|it| it.receive(now, datagram, self.replica.as_mut()))

@@ -135,16 +135,20 @@ impl<G: Simulation> Hosting<G> {
     }
 }
 
-/// A room on a dedicated server, and how to set it up if it is not there yet.
+/// A room on a dedicated server, and how to set it up if it is not there yet. What is left
+/// open, the server's defaults decide.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RoomChoice {
     /// The room, or `None` for the server's main one.
     pub name: Option<RoomName>,
-    /// Its mode, or `None` for the server's default.
+    /// Its mode, or `None` for any. A match that is running in another one refuses the guest.
     pub mode: Option<Mode>,
-    /// The name of one of the game's rule sets, or `None` for the server's default.
+    /// The name of one of the game's rule sets, or `None` for any. A match that is running under
+    /// another [`title`](Hosting::title) refuses the guest.
     pub rule_set: Option<RoomName>,
+    /// Whether to be refused, and not to open the room, if the server has none of this name.
+    pub must_exist: bool,
 }
 
 /// The host that a guest joins.

@@ -2,7 +2,7 @@
 
 use super::clock::ticks_in_ms;
 use super::{DesyncReport, Message, Recorded, Role, SILENCE, Session, Status};
-use crate::net::ConnectionId;
+use crate::net::{ConnectionId, Fingerprint, RefusalReason};
 use crate::sim::{PeerId, Roster, Seat, Simulation, Tick};
 use crate::state::Checksum;
 use crate::view::{Frame, NetworkStats, Notice};
@@ -38,6 +38,16 @@ impl<G: Simulation> Session<G> {
     /// This peer's id, once it is in the match.
     pub fn peer(&self) -> Option<PeerId> {
         self.replica.as_ref().map(|replica| replica.peer)
+    }
+
+    /// Whether a dedicated server opened a room for this peer, which then chose its mode and rules.
+    pub fn opened_room(&self) -> bool {
+        self.local.opened_room
+    }
+
+    /// The key of the host that this peer has joined, or else the one that it expects.
+    pub fn host_fingerprint(&self) -> Option<Fingerprint> {
+        self.destination.fingerprint
     }
 
     /// Who is in the match, once this peer is.
@@ -108,6 +118,11 @@ impl<G: Simulation> Session<G> {
     /// The desync reports finished since the last call. A session makes three at most.
     pub fn take_reports(&mut self) -> Vec<DesyncReport<G>> {
         std::mem::take(&mut self.local.desyncs.finished)
+    }
+
+    /// Why guests were turned away since the last call.
+    pub(crate) fn take_refusals(&mut self) -> impl Iterator<Item = RefusalReason> {
+        self.local.refusals.drain(..)
     }
 
     pub(crate) fn connections(&self) -> Vec<ConnectionId> {

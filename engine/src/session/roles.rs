@@ -46,7 +46,8 @@ impl<G: Simulation> Session<G> {
         let needs_code = self.replica.as_ref().is_some_and(|replica| replica.charter.needs_code);
         let code = self.destination.code.clone().filter(|_| needs_code);
         let identity = &self.local.options.identity;
-        self.gate.get_or_insert_with(|| Gate::new(identity.clone(), code, Versions::of::<G>()));
+        self.gate
+            .get_or_insert_with(|| Gate::new(vec![identity.clone()], code, Versions::of::<G>()));
     }
 
     /// Starts or stops searching, by who has been heard from.
@@ -117,6 +118,7 @@ impl<G: Simulation> Session<G> {
                 self.step_down(now, &Farewell::Reconnect);
                 self.destination.addresses = vec![answer.link.address()];
                 self.destination.fingerprint = answer.fingerprint;
+                self.local.opened_room |= answer.welcome.opened_room;
                 (self.search, self.gate) = (None, None);
                 self.role = Role::Guest(Box::new(Guest::new(now, *answer)));
             }

@@ -1,8 +1,8 @@
 //! How a session is doing, and how it ended.
 
 use super::MAX_ATTENDEES;
-use crate::net::DialError;
-use crate::sim::printable;
+use crate::net::{DialError, RefusalReason};
+use crate::sim::{Mode, printable};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -112,6 +112,24 @@ pub enum Refusal {
     /// The match that the guest was in is over.
     #[error("the match ended while the connection was lost")]
     MatchOver,
+    /// The server has no room of the name given, and was asked not to open one.
+    #[error(
+        "there is no such room on this server. It has closed, or the invite is mistyped: ask for a new one"
+    )]
+    NoSuchRoom,
+    /// A room was asked of a host that is no dedicated server.
+    #[error("this host plays one match, and has no rooms. Join it without naming a room")]
+    NoRooms,
+    /// The match has another mode or other rules than the guest asked for.
+    #[error(
+        "that match plays {rules} in {mode} mode, which is not what you asked for. Join it as it is, or open another room"
+    )]
+    OtherMatch {
+        /// The title of its rules.
+        rules: String,
+        /// Its mode.
+        mode: Mode,
+    },
 }
 
 impl Refusal {
@@ -121,7 +139,31 @@ impl Refusal {
 
     /// The same, with a host's own words made safe to show.
     pub(super) fn printable(self) -> Self {
-        if let Self::Misbehaved(why) = self { Self::Misbehaved(printable(&why)) } else { self }
+        match self {
+            Self::Misbehaved(why) => Self::Misbehaved(printable(&why)),
+            Self::OtherMatch { rules, mode } => Self::OtherMatch { rules: printable(&rules), mode },
+            other => other,
+        }
+    }
+
+    pub(crate) fn reason(&self) -> RefusalReason {
+        match self {
+            Self::Full => "full",
+            Self::Crowded => "crowded",
+            Self::Kicked => "kicked",
+            Self::Replaced => "replaced",
+            Self::SameIdentity => "same_identity",
+            Self::Misbehaved(_) => "misbehaved",
+            Self::ServerFull => "server_full",
+            Self::TooManyRooms => "too_many_rooms",
+            Self::ShuttingDown => "shutting_down",
+            Self::UnknownRules => "unknown_rules",
+            Self::Crashed => "crashed",
+            Self::MatchOver => "match_over",
+            Self::NoSuchRoom => "no_such_room",
+            Self::NoRooms => "no_rooms",
+            Self::OtherMatch { .. } => "other_match",
+        }
     }
 }
 

@@ -17,10 +17,22 @@ pub(crate) type Lanes = List<u64, MAX_LANES>;
 pub(crate) struct Layout(List<(u32, u32), MAX_LANES>);
 
 impl Layout {
+    /// Stops the build unless `I` can be an input.
+    pub(super) const fn require_input<I: State>() {
+        assert!(
+            I::NUMBERS != usize::MAX,
+            "an `Input` cannot hold a `List` or a `Table`. Use an array"
+        );
+        assert!(
+            I::NUMBERS <= MAX_LANES,
+            "an `Input` holds at most 32 numbers. Pack buttons into the bits of one integer"
+        );
+    }
+
     pub(crate) fn of<I: State>() -> Self {
+        const { Self::require_input::<I>() };
         let mut layout = Self::default();
         I::emit(std::iter::once(&I::zero()), Key::ROOT, &mut layout);
-
         layout
     }
 
@@ -51,7 +63,7 @@ impl Layout {
 impl Sink for Layout {
     fn words<W: Word>(&mut self, key: Key, words: impl Iterator<Item = W> + Clone) {
         for _ in words {
-            self.0.try_push((key.0, W::BITS)).expect("an input holds at most 32 numbers");
+            self.0.push((key.0, W::BITS));
         }
     }
 }
@@ -79,10 +91,6 @@ impl Source for LaneReader<'_> {
             }
         }
         Ok(W::zeroed())
-    }
-
-    fn next_collection(&mut self, _: Key) -> u32 {
-        panic!("an input cannot hold a table or a list: use an array")
     }
 }
 

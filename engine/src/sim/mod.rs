@@ -18,6 +18,8 @@ pub use ids::{MAX_SEATS, Mode, PeerId, Seat, Tick};
 pub(crate) use lanes::Lanes;
 pub(crate) use lanes::{EntryCoder, Layout};
 pub(crate) use outside::{Rejected, apply_edit, decode_rules, decode_state, printable};
+#[cfg(feature = "replay-tools")]
+pub(crate) use roster::steers_text;
 pub use roster::{Member, Name, NameError, Roster};
 
 use crate::state::{self, Checksum, State};
@@ -68,6 +70,25 @@ pub trait Simulation: State {
     /// The numbers that hold for a whole match. Joiners receive them and replays carry them.
     type Rules: State;
     /// What one seat does in one tick: at most 32 numbers, with all zeros meaning "nothing".
+    /// A `bool` is one number, and a `Vec2` two. A game with a larger input does not build:
+    ///
+    /// ```compile_fail,E0080
+    /// # use truestep::{Simulation, State, Step};
+    /// # #[derive(Clone, State)]
+    /// # struct Piano;
+    /// impl Simulation for Piano {
+    ///     type Input = [bool; 88];
+    ///     // ...
+    /// #   const NAME: &str = "piano";
+    /// #   const SEATS: usize = 1;
+    /// #   type Rules = ();
+    /// #   type Event = ();
+    /// #   type Scratch = ();
+    /// #   fn new(_: &(), _: u64) -> Self { Self }
+    /// #   fn step(&mut self, _: &mut Step<'_, Self>) {}
+    /// }
+    /// # truestep::Stepper::<Piano>::new((), 0).step(&[]);
+    /// ```
     type Input: State + Copy + PartialEq;
     /// Something for the view to show or play. Two that hash alike within a quarter of a second of
     /// each other, on either side of a rollback, are the same happening: leave positions out of it.
@@ -164,6 +185,7 @@ pub(crate) fn step<G: Simulation>(
     const {
         assert!(G::SEATS >= 1 && G::SEATS <= MAX_SEATS, "SEATS must be from 1 to 32");
         assert!(G::TICK_RATE >= 1 && G::TICK_RATE <= 240, "TICK_RATE must be from 1 to 240");
+        Layout::require_input::<G::Input>();
     }
     assert_eq!(entries.len(), G::SEATS, "a tick has one entry for each seat");
     events.clear();

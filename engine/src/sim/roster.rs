@@ -21,7 +21,11 @@ impl Name {
     /// The name with a number after it, shortened to make room.
     #[must_use]
     pub fn numbered(&self, number: usize) -> Self {
-        let suffix = format!(" {number}");
+        self.with_suffix(&format!(" {number}"))
+    }
+
+    /// The name with a short ASCII text after it, shortened to make room.
+    pub(crate) fn with_suffix(&self, suffix: &str) -> Self {
         Self(self.0.chars().take(Self::MAX_CHARS - suffix.len()).chain(suffix.chars()).collect())
     }
 
@@ -51,7 +55,7 @@ pub enum NameError {
 }
 
 /// Whether a character moves the cursor, breaks the line or changes the direction of writing.
-pub(super) fn steers_text(c: char) -> bool {
+pub(crate) fn steers_text(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
@@ -92,7 +96,7 @@ pub struct Member {
     pub peer: PeerId,
     /// Their seat, or `None` for a spectator.
     pub seat: Option<Seat>,
-    /// What they call themselves.
+    /// What they call themselves, with a number after it if it looks like another member's name.
     pub name: Name,
     /// False while their connection is lost and their seat is held for them.
     pub connected: bool,

@@ -8,6 +8,8 @@ const PRESENT: u32 = Key::name("?");
 const LENGTH: u32 = Key::name("#");
 
 impl<T: State> State for Option<T> {
+    const NUMBERS: usize = T::NUMBERS.saturating_add(1);
+
     fn dump(&self) -> Dump {
         self.as_ref().map_or(Dump::Null, T::dump)
     }
@@ -28,6 +30,8 @@ impl<T: State> State for Option<T> {
 }
 
 impl<T: State, const N: usize> State for [T; N] {
+    const NUMBERS: usize = T::NUMBERS.saturating_mul(N);
+
     #[inline]
     fn copy_from(&mut self, source: &Self) {
         self.iter_mut().zip(source).for_each(|(item, source)| item.copy_from(source));
@@ -54,6 +58,8 @@ impl<T: State, const N: usize> State for [T; N] {
 }
 
 impl<T: State, const CAPACITY: usize> State for List<T, CAPACITY> {
+    const NUMBERS: usize = usize::MAX;
+
     fn dump(&self) -> Dump {
         self.iter().map(T::dump).collect()
     }

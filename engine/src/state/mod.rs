@@ -6,6 +6,7 @@
 
 mod checksum;
 mod collections;
+mod count;
 mod diff;
 mod image;
 #[doc(hidden)]
@@ -16,6 +17,7 @@ mod table;
 pub use arrayvec::ArrayVec as List;
 pub(crate) use checksum::checksum_of_each;
 pub use checksum::{Checksum, checksum};
+pub(crate) use count::count_numbers;
 pub use diff::{Difference, diff, diff_dumps};
 pub use image::{Image, MAX_VALUES, flip_random_bit};
 pub use table::{Column, Row, Table};
@@ -65,6 +67,14 @@ pub type Dump = serde_json::Value;
 /// struct World { scores: std::collections::HashMap<u8, u8> }
 /// ```
 ///
+/// Every field is state, and none can be skipped. Memory that is not state goes in
+/// [`Scratch`](crate::Simulation::Scratch).
+///
+/// ```compile_fail
+/// #[derive(Clone, truestep::State)]
+/// struct World { #[state(skip)] cache: u32 }
+/// ```
+///
 /// Once replays are stored, keep each field's name and type, each array's length and the order of
 /// each enum's variants. Add variants at the end.
 #[diagnostic::on_unimplemented(
@@ -76,6 +86,10 @@ pub type Dump = serde_json::Value;
     note = "for a type of your own, add `#[derive(Clone, State)]`"
 )]
 pub trait State: Clone + Send + Sync + 'static {
+    /// How many numbers every value holds, or `usize::MAX` if that varies from value to value.
+    #[doc(hidden)]
+    const NUMBERS: usize;
+
     /// The value with every number 0, every collection empty and every enum at its first variant.
     fn zero() -> Self {
         Self::read(Key::ROOT, &mut layout::Zeros).expect("zero is valid for every field")

@@ -7,6 +7,7 @@ use crate::math::{Angle, Fx, Rng, Vec2};
 macro_rules! numbers {
     ($($number:ty as $word:ty),*; $dump:expr) => {$(
         impl State for $number {
+            const NUMBERS: usize = 1;
             fn dump(&self) -> Dump {
                 $dump(*self)
             }
@@ -36,6 +37,8 @@ numbers!(Rng as u64; |rng| bytemuck::cast::<Rng, u64>(rng).into());
 const AXES: [u32; 2] = [Key::name("x"), Key::name("y")];
 
 impl State for Vec2 {
+    const NUMBERS: usize = 2;
+
     fn dump(&self) -> Dump {
         object([("x", self.x.dump()), ("y", self.y.dump())])
     }
@@ -53,6 +56,8 @@ impl State for Vec2 {
 }
 
 impl State for bool {
+    const NUMBERS: usize = 1;
+
     fn dump(&self) -> Dump {
         (*self).into()
     }
@@ -69,6 +74,8 @@ impl State for bool {
 }
 
 impl State for () {
+    const NUMBERS: usize = 0;
+
     fn dump(&self) -> Dump {
         Dump::Null
     }

@@ -174,6 +174,8 @@ impl<R: Row, const CAPACITY: usize> DerefMut for Table<R, CAPACITY> {
 }
 
 impl<R: Row, const CAPACITY: usize> State for Table<R, CAPACITY> {
+    const NUMBERS: usize = usize::MAX;
+
     fn copy_from(&mut self, source: &Self) {
         R::copy_columns(&mut self.0, &source.0);
     }

@@ -1,15 +1,26 @@
 //! Opening the files that commands are given, with errors that name them.
 
 use crate::replay::Cursor;
-use crate::sim::{Simulation, printable};
+use crate::sim::{Simulation, printable, steers_text};
 use anyhow::{Context, Result, bail, ensure};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufReader, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 /// A path that is safe to print.
 pub(super) fn shown(path: &Path) -> String {
     path.to_string_lossy().split('/').map(printable).collect::<Vec<_>>().join("/")
+}
+
+/// A word as a POSIX shell needs it, for a command that the user is to copy.
+pub(super) fn quoted(word: &OsStr) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "/:._-=".contains(c) || c == MAIN_SEPARATOR;
+    match word.to_str().filter(|text| !text.contains(steers_text)) {
+        Some(text) if !text.is_empty() && text.chars().all(is_plain) => text.to_owned(),
+        Some(text) => format!("'{}'", text.replace('\'', "'\\''")),
+        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+    }
 }
 
 pub(super) fn open(path: &Path) -> Result<BufReader<File>> {
@@ -39,7 +50,10 @@ pub(super) fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
 }
 
 pub(super) fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
-    match File::create_new(path).and_then(|mut file| file.write_all(bytes)) {
+    // Half a file would be taken for a whole one, and would stand in the way of another try.
+    let write =
+        |mut file: File| file.write_all(bytes).inspect_err(|_| _ = std::fs::remove_file(path));
+    match File::create_new(path).and_then(write) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
             bail!("{} exists already. Choose another name, or move it away", shown(path))
         }

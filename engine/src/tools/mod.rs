@@ -4,6 +4,7 @@
 mod files;
 #[cfg(feature = "tools")]
 mod live;
+mod log;
 mod output;
 mod replays;
 mod self_test;
@@ -19,6 +20,7 @@ use anyhow::{Context, anyhow};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use output::{Exit, Output};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::process::ExitCode;
 
 /// What the command line needs to know of a game. Everything has a default.
@@ -33,6 +35,8 @@ pub trait Game: Simulation {
     const REPLAYS: &'static [(&'static str, &'static [u8])] = &[];
 
     /// Reads a built-in rule set, or the file given to `--rules`. The default is all zeros.
+    ///
+    /// Only new matches come this way, so it may refuse rules that old replays still hold.
     fn parse_rules(text: &str) -> Result<Self::Rules, String> {
         text.is_empty().then(State::zero).ok_or_else(|| "this game reads no rules files".to_owned())
     }
@@ -78,8 +82,11 @@ pub fn main<G: Game>(window: fn(Stage<G>)) -> ExitCode {
 /// Runs the command line of a game that has a menu, or of a build that has no window.
 pub fn main_with<G: Game>(windows: Option<Windows<G>>) -> ExitCode {
     let mut command = command::<G>();
-    let cli =
-        Cli::from_arg_matches(&command.get_matches_mut()).unwrap_or_else(|error| error.exit());
+    let matches = command.try_get_matches_from_mut(std::env::args_os());
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(help_or_error) => return output::print_usage(&help_or_error).into(),
+    };
     let output = Output::start(&cli.output);
     let run = || match cli.command {
         Some(Command::Replays(command)) => command.run::<G>(&output, windows),
@@ -101,12 +108,14 @@ pub fn main_with<G: Game>(windows: Option<Windows<G>>) -> ExitCode {
     let result = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
         Err(anyhow!("the program crashed. Please report it, with the message above"))
     });
-    result.unwrap_or_else(|error| output.fail(&error)).into()
+    let exit = result.unwrap_or_else(|error| output.fail(&error));
+    output.close(exit).into()
 }
 
 fn open_default<G: Game>(output: &Output, windows: Option<Windows<G>>) -> anyhow::Result<Exit> {
     match stage::require(windows)? {
         Windows { menu: Some(menu), .. } => {
+            log::stop_blocking();
             stage::open(menu).map(|()| output.finish("", serde_json::json!({})))
         }
         #[cfg(feature = "tools")]
@@ -186,19 +195,27 @@ pub struct RulesError(String);
 
 /// A built-in rule set by its name, or else a rules file by its path: its title, and its rules.
 pub fn load_rules<G: Game>(name_or_path: &str) -> Result<(String, G::Rules), RulesError> {
+    load_rules_at::<G>(Path::new(name_or_path))
+}
+
+fn load_rules_at<G: Game>(name_or_path: &Path) -> Result<(String, G::Rules), RulesError> {
     let load = || {
-        let path = std::path::Path::new(name_or_path.trim());
-        let (title, text) = match built_in::<G>(name_or_path) {
+        let trimmed = name_or_path.to_str().filter(|_| !name_or_path.exists()).map(str::trim);
+        let path = trimmed.map_or(name_or_path, Path::new);
+        let (title, text) = match built_in::<G>(&path.to_string_lossy()) {
             Ok((name, text)) => (name.to_owned(), text.to_owned()),
             Err(error) if path.extension().is_none() && !path.exists() => return Err(error),
-            Err(_) => (
-                path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-                files::read_text(path, 1 << 20)?,
-            ),
+            Err(_) => (title_of_file::<G>(path), files::read_text(path, 1 << 20)?),
         };
         let rules =
             G::parse_rules(&text).and_then(|rules| G::validate_rules(&rules).map(|()| rules));
-        Ok((title, rules.map_err(|why| anyhow!("{}: {why}", path.display()))?))
+        Ok((title, rules.map_err(|why| anyhow!("{}: {why}", files::shown(path)))?))
     };
     load().map_err(|error: anyhow::Error| RulesError(format!("{error:#}")))
+}
+
+/// A file is never titled as a built-in rule set, or a guest who asks for that one would get it.
+fn title_of_file<G: Game>(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    if built_in::<G>(&stem).is_ok() { format!("{stem} (file)") } else { stem.into_owned() }
 }

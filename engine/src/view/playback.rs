@@ -1,7 +1,7 @@
 //! Watching a replay: any speed, single steps and seeking.
 
 use super::{Certainty, EventId, Frame, NetworkStats, Notice};
-use crate::replay::{Bookmark, Cursor, Header, ReplayError};
+use crate::replay::{Bookmark, Cursor, Header, ReplayError, is_being_recorded};
 use crate::sim::{Entry, Simulation, Tick};
 use crate::sync::lock;
 use std::io::{BufReader, Read, Seek};
@@ -60,7 +60,7 @@ impl<G: Simulation> Playback<G> {
     /// Opens a replay file. Events for which `is_mark` holds are listed in the [`Survey`].
     pub fn open(path: &Path, is_mark: fn(&G::Event) -> bool) -> Result<Self, ReplayError> {
         let open = || std::fs::File::open(path).map(BufReader::new);
-        Self::start(Box::new(open()?), Box::new(open()?), is_mark)
+        Self::start([Box::new(open()?), Box::new(open()?)], is_being_recorded(path), is_mark)
     }
 
     /// Plays a replay that is in memory.
@@ -69,12 +69,12 @@ impl<G: Simulation> Playback<G> {
         is_mark: fn(&G::Event) -> bool,
     ) -> Result<Self, ReplayError> {
         let open = || Box::new(std::io::Cursor::new(bytes.clone()));
-        Self::start(open(), open(), is_mark)
+        Self::start([open(), open()], false, is_mark)
     }
 
     fn start(
-        source: Box<dyn Source>,
-        second_source: Box<dyn Source>,
+        [source, second_source]: [Box<dyn Source>; 2],
+        is_being_recorded: bool,
         is_mark: fn(&G::Event) -> bool,
     ) -> Result<Self, ReplayError> {
         let (cursor, scout) = (Cursor::<G, _>::new(source)?, Cursor::new(second_source)?);
@@ -87,7 +87,8 @@ impl<G: Simulation> Playback<G> {
             keyframes: vec![cursor.bookmark()],
         }));
         let findings = Arc::downgrade(&survey);
-        std::thread::Builder::new().spawn(move || explore(scout, &findings, is_mark))?;
+        std::thread::Builder::new()
+            .spawn(move || explore(scout, &findings, is_being_recorded, is_mark))?;
         let state = Arc::new(cursor.state().clone());
         Ok(Self {
             paused: false,
@@ -224,6 +225,7 @@ impl<G: Simulation> Playback<G> {
 fn explore<G: Simulation>(
     mut cursor: Cursor<G, Box<dyn Source>>,
     findings: &Weak<Mutex<Survey<G>>>,
+    is_being_recorded: bool,
     is_mark: fn(&G::Event) -> bool,
 ) {
     let (mut spacing, mut steps) = (u64::from(G::TICK_RATE), 0_u64);
@@ -236,7 +238,12 @@ fn explore<G: Simulation>(
         let agrees = cursor.agrees();
         let mut survey = lock(&survey);
         let Ok(Some(marks)) = marks else {
-            survey.problem = marks.err().map(|error| error.to_string());
+            survey.problem = marks.err().map(|error| match error {
+                ReplayError::CutShort if is_being_recorded => {
+                    "it is still being recorded".to_owned()
+                }
+                error => error.to_string(),
+            });
             survey.is_complete = true;
             return;
         };

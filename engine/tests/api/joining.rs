@@ -56,6 +56,49 @@ fn guessing_codes_is_slowed_and_a_kicked_guest_stays_out() {
     assert_eq!(answers[5..], [(); 3].map(|()| DialError::TooManyGuesses.into()));
 }
 
+#[test]
+fn everyone_on_a_roster_can_be_seen_and_told_apart() {
+    let names = [
+        ("Ada", "Ada"),
+        ("Ada", "Ada (2)"),
+        ("\u{410}da", "\u{410}da (3)"),
+        ("A\u{200b}da", "A\u{200b}da (4)"),
+        ("ＡＤＡ", "ＡＤＡ (5)"),
+        ("Ada\u{2800}(2)", "Ada\u{2800}(2) (2)"),
+        ("Ian", "Ian"),
+        ("lan", "lan (2)"),
+        ("\u{3164}", "Player (2)"),
+        ("\u{2800}\u{200d}\u{301}", "Player (3)"),
+        ("Zoë", "Zoë"),
+        ("Zoe\u{308}", "Zoe\u{308} (2)"),
+        ("Zoe", "Zoe"),
+        ("李雷", "李雷"),
+        ("李蕾", "李蕾"),
+        ("می\u{200c}رود", "می\u{200c}رود"),
+        ("abcdefghijklmnopqrstuvwx", "abcdefghijklmnopqrstuvwx"),
+        ("abcdefghijklmnopqrstuvwx", "abcdefghijklmnopqrst (2)"),
+    ];
+    let (mut network, [host]) = party::<Drift, 1>(hosting(Mode::Server), &Profile::LAN);
+    let options = names.map(|(name, _)| Options::new([Attendee::Spectator(name.parse().unwrap())]));
+    let join = |network: &mut Network<Drift>, nth: usize| {
+        let guest = network.join(host, &Profile::LAN, options[nth].clone(), idle());
+        network.run_for_ms(300);
+        guest
+    };
+    let listed = |network: &Network<Drift>| {
+        let roster = network.frame(host).roster;
+        roster.members()[1..].iter().map(|it| it.name.to_string()).collect::<Vec<_>>()
+    };
+    let guests: Vec<_> = (0..names.len()).map(|nth| join(&mut network, nth)).collect();
+    assert_eq!(listed(&network), names.map(|(_, shown)| shown));
+
+    // One who comes back does not turn into another who has left meanwhile.
+    network.act(guests[0], |session, now| session.leave(now));
+    network.run_for_ms(500);
+    join(&mut network, 1);
+    assert_eq!(listed(&network).last().unwrap(), "Ada (2)");
+}
+
 /// Carries datagrams by hand until the guest gives up. Returns what it sent, and why.
 fn shake_hands<H: Simulation, G: Simulation>(
     host: &mut Session<H>,

@@ -177,12 +177,15 @@ fn a_slice_of_churn_and_chaos_breaks_no_promise() {
 }
 
 /// With fault 1 it reads a global counter, with 2 it overflows, with 3 its events vary, and with 4
-/// it panics.
+/// it panics. With 5 it stores a whole number that does not fit, and with 6 it divides one.
 #[derive(Clone, State)]
 struct Flawed {
     sound: u32,
     ticket: u32,
     height: Fx,
+    /// At its limit on purpose.
+    best: Fx,
+    age: i32,
 }
 
 impl Simulation for Flawed {
@@ -194,7 +197,8 @@ impl Simulation for Flawed {
     type Scratch = ();
 
     fn new(_: &u16, _: u64) -> Self {
-        Self::zero()
+        const NONE: Fx = Fx::from_int(i32::MAX);
+        Self { best: NONE, ..Self::zero() }
     }
 
     fn step(&mut self, step: &mut Step<'_, Self>) {
@@ -202,6 +206,13 @@ impl Simulation for Flawed {
         self.sound = self.sound.wrapping_add_signed(step.entries[1].input().push.into());
         self.ticket = if *step.rules == 1 { COUNTER.fetch_add(1, Ordering::Relaxed) } else { 0 };
         self.height += if *step.rules == 2 { fx!(1000) } else { Fx::ZERO };
+        self.age += 1;
+        self.best = if self.age % 2 == 0 { Fx::MAX } else { self.best.min(self.height) };
+        match step.rules {
+            5 => self.height = Fx::from_int(self.age * -1000),
+            6 => self.height = Fx::from_int(self.age * 1000) / 100,
+            _ => {}
+        }
         step.events.extend((*step.rules == 3).then(|| COUNTER.fetch_add(1, Ordering::Relaxed)));
         assert!(*step.rules != 4 || step.entries[0] == Entry::Joined, "a planted panic");
     }
@@ -212,8 +223,12 @@ fn the_sync_test_names_each_flaw() {
     let run = |fault: u16| sync_test::<Flawed>(&fault, 0, 100, &mut RandomInputs::new(1));
     assert_eq!(run(0), Ok(()));
     assert_matches!(run(1), Err(SyncFailure::Differs { first_difference, .. }) if first_difference.path == "ticket");
-    let is_named = matches!(run(2), Err(SyncFailure::Saturated { tick: Tick(33), place }) if place.file() == file!());
-    assert_eq!(is_named, cfg!(debug_assertions));
+    for fault in [2, 6] {
+        let is_named = matches!(run(fault), Err(SyncFailure::Saturated { tick: Tick(33), place }) if place.file() == file!());
+        assert_eq!(is_named, cfg!(debug_assertions));
+    }
+    let at_limit = SyncFailure::AtLimit { tick: Tick(33), field: "height".to_owned() };
+    assert_eq!(run(5) == Err(at_limit), cfg!(debug_assertions));
     assert_matches!(run(3), Err(SyncFailure::EventsDiffer { .. }));
     assert_eq!(run(4), Err(SyncFailure::Panicked { tick: Tick(2) }));
 }

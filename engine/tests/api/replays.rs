@@ -3,8 +3,10 @@
 use crate::toy::{Drift, finish, hosting, party};
 use std::assert_matches;
 use truestep::netsim::Profile;
-use truestep::replay::{Cursor, Ending, Item, Outcome, Reader, ReplayError, Writer, clip, verify};
-use truestep::{Entry, Mode, Simulation, Tick};
+use truestep::replay::{
+    Cursor, Ending, Header, Item, Opening, Outcome, Reader, ReplayError, Writer, clip, verify,
+};
+use truestep::{Entry, Mode, Simulation, State, Tick};
 
 pub fn recorded<G: Simulation>(hosting: truestep::session::Hosting<G>, seconds: u64) -> Vec<u8> {
     let (mut network, [_, _]) = party::<G, 2>(hosting, &Profile::LAN);
@@ -32,6 +34,29 @@ fn cut_at_any_byte_or_damaged_anywhere_it_plays_its_good_part() {
         reached = cut;
     }
     assert_eq!(reached, whole.last_good_tick);
+}
+
+#[test]
+fn bytes_after_the_end_are_damage() {
+    let replay = recorded::<Drift>(hosting(Mode::Server), 1);
+    let last_tick = verify::<Drift>(&replay[..]).unwrap().last_good_tick;
+    for more in [&replay[..], b"\n"] {
+        let verdict = verify::<Drift>(&[&replay[..], more].concat()[..]).unwrap();
+        assert_matches!(verdict.outcome, Outcome::Stopped(ReplayError::Damaged(_)));
+        assert_eq!(verdict.last_good_tick, last_tick);
+    }
+}
+
+#[test]
+fn a_small_file_cannot_ask_for_a_long_read() {
+    let mut crowded = Drift::<60>::zero();
+    // Rows of zeros take no bytes.
+    while crowded.motes.push(State::zero()) {}
+    let mut writer = Writer::new(&Header::new::<Drift>(Mode::Server, 0, ""), &0);
+    (0..3000).for_each(|tick| writer.segment(Opening::Gap, Tick(tick), &crowded));
+    let verdict = verify::<Drift>(&writer.finish(Ending::Closed)[..]).unwrap();
+    assert_matches!(verdict.outcome, Outcome::Stopped(ReplayError::Damaged(_)));
+    assert_matches!(verdict.last_good_tick, Tick(1000..2000));
 }
 
 #[test]

@@ -22,6 +22,7 @@ mod ui;
 use crate::rules::World;
 use crate::settings::Store;
 use art::Canvas;
+use controls::Positions;
 use macroquad::prelude::*;
 use menu::{Choice, Menu};
 use shell::Shell;
@@ -29,6 +30,7 @@ use stage::{Exit, Show};
 use std::time::{Duration, Instant};
 use truestep::tools::{Stage, is_interrupted};
 
+const TITLE: &str = "Holdout";
 /// Where nothing waits for the display, drawing faster than this only starves the match.
 const SHORTEST_FRAME: Duration = Duration::from_micros(4000);
 
@@ -49,8 +51,9 @@ pub(crate) fn show_stage(stage: Stage<World>) {
 
 fn open(stage: Option<Stage<World>>) {
     let (settings, problem) = Store::open();
+    let (positions, title) = Positions::connect(TITLE).unzip();
     let window = Conf {
-        window_title: "Holdout".to_owned(),
+        window_title: title.unwrap_or_else(|| TITLE.to_owned()),
         window_width: 1280,
         window_height: 720,
         high_dpi: true,
@@ -66,7 +69,7 @@ fn open(stage: Option<Stage<World>>) {
         ..Default::default()
     };
     macroquad::Window::from_config(config, async {
-        let mut shell = Shell::new(settings);
+        let mut shell = Shell::new(settings, positions);
         problem.into_iter().for_each(|problem| shell.report(problem));
         run(&mut shell, stage).await;
         shell.settings.save().unwrap_or_else(|problem| tracing::warn!("{problem}"));
@@ -79,7 +82,7 @@ async fn run(shell: &mut Shell, stage: Option<Stage<World>>) {
     let has_menu = stage.is_none();
     let mut screen = stage.map_or_else(
         || Screen::Menu(Menu::new(shell).into()),
-        |stage| Screen::Stage(Show::new(stage, None).into()),
+        |stage| Screen::Stage(Show::new(stage).into()),
     );
     let mut drawn_at = Instant::now();
     while !is_quit_requested() && !is_interrupted() {
@@ -88,9 +91,7 @@ async fn run(shell: &mut Shell, stage: Option<Stage<World>>) {
             Screen::Menu(menu) => {
                 menu.draw(shell);
                 match shell.interact(|context, shell| menu.show(context, shell)) {
-                    Some(Choice::Show(stage, invite)) => {
-                        Some(Screen::Stage(Show::new(stage, invite).into()))
-                    }
+                    Some(Choice::Show(stage)) => Some(Screen::Stage(Show::new(stage).into())),
                     Some(Choice::Quit) => break,
                     None => None,
                 }
@@ -98,9 +99,7 @@ async fn run(shell: &mut Shell, stage: Option<Stage<World>>) {
             Screen::Stage(show) => {
                 show.draw(shell);
                 match shell.interact(|context, shell| show.show(context, shell)) {
-                    Some(Exit::Watch(replay)) => {
-                        Some(Screen::Stage(Show::new(replay, None).into()))
-                    }
+                    Some(Exit::Watch(replay)) => Some(Screen::Stage(Show::new(replay).into())),
                     Some(Exit::Leave) if !has_menu => break,
                     Some(Exit::Leave) => Some(Screen::Menu(Menu::new(shell).into())),
                     None => None,

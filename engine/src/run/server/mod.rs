@@ -8,19 +8,25 @@ mod metrics;
 mod room;
 mod router;
 
-use super::recording::Recording;
-use super::{Record, StartError, socket};
-use crate::net::{Code, DEFAULT_PORT, Identity, Invite};
+use super::addresses::reachable;
+use super::recording::Archive;
+use super::socket::Socket;
+use super::{Record, StartError};
+use crate::net::{DEFAULT_PORT, Identity, Invite};
 use crate::session::{Catalog, Hosting};
 use crate::sim::{Controller, Simulation};
+use crate::state::checksum;
 use metrics::Metrics;
 use router::Router;
 use std::collections::BTreeMap;
-use std::net::{IpAddr, SocketAddr, UdpSocket};
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::JoinHandle;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// A room or a router that is this late has stalled. A heavy tick takes a small part of it.
+const STALL: Duration = Duration::from_secs(3);
 
 /// Makes a controller from a seed.
 pub type MakeBot<G> = fn(u64) -> Box<dyn Controller<G>>;
@@ -39,6 +45,8 @@ pub struct ServerSetup<G: Simulation> {
     pub bots: Option<(usize, MakeBot<G>)>,
     /// The server's key. Invites name it, so keep it across restarts.
     pub identity: Identity,
+    /// Keys that it had before. It uses one of them with a guest whose invite names that one.
+    pub former_identities: Vec<Identity>,
     /// The address to listen on, or `None` for every IPv4 and IPv6 one.
     pub bind: Option<IpAddr>,
     /// The UDP port.
@@ -49,7 +57,8 @@ pub struct ServerSetup<G: Simulation> {
     pub max_rooms_per_address: usize,
     /// Where replays go. With a file, later rooms get a number after its name.
     pub record: Record,
-    /// Recording stops when the replays, those in the folder already included, reach this size.
+    /// Recording pauses while the replays, those in the folder already included, are at this size.
+    /// By default only a nearly full disk pauses it.
     pub max_replay_bytes: u64,
 }
 
@@ -62,25 +71,49 @@ impl<G: Simulation> ServerSetup<G> {
             messages: Catalog::default(),
             bots: None,
             identity: Identity::generate(),
+            former_identities: Vec::new(),
             bind: None,
             port: DEFAULT_PORT,
             max_rooms: 256,
             max_rooms_per_address: 4,
             record: Record::Off,
-            max_replay_bytes: 1 << 30,
+            max_replay_bytes: u64::MAX,
+        }
+    }
+
+    /// Titles the default rules after the rule set that they are, since guests ask by that name.
+    fn title_default_rules(&mut self) {
+        let default = checksum(&self.hosting.rules);
+        let mut names = self.rule_sets.iter().filter(|(_, rules)| checksum(*rules) == default);
+        if let Some((name, _)) = names.next().filter(|_| self.hosting.title.is_empty()) {
+            self.hosting.title = name.clone();
         }
     }
 }
 
 /// What every thread of a server shares.
 struct Commons {
-    socket: UdpSocket,
-    address: SocketAddr,
+    socket: Socket,
     started: Instant,
     metrics: Metrics,
-    replay_allowance: Arc<AtomicU64>,
+    archive: Archive,
+    router_due: Deadline,
     is_draining: AtomicBool,
     is_stopping: AtomicBool,
+}
+
+/// When a thread should next have come round, as time since the server started.
+#[derive(Default)]
+struct Deadline(AtomicU64);
+
+impl Deadline {
+    fn set(&self, due: Duration) {
+        self.0.store(due.as_millis() as u64, Ordering::Relaxed);
+    }
+
+    fn has_stalled(&self, now: Duration) -> bool {
+        now > Duration::from_millis(self.0.load(Ordering::Relaxed)) + STALL
+    }
 }
 
 /// A running dedicated server. Dropping it ends every match and closes its replay.
@@ -92,32 +125,23 @@ pub struct Server {
 
 impl Server {
     /// Binds the port, and starts to admit guests.
-    pub fn start<G: Simulation>(setup: ServerSetup<G>) -> Result<Self, StartError> {
-        Recording::check(&setup.record)?;
+    pub fn start<G: Simulation>(mut setup: ServerSetup<G>) -> Result<Self, StartError> {
+        setup.title_default_rules();
         // What is wrong with the default room should stop the server, and not each guest.
-        room::open_session(&setup, setup.hosting.clone(), std::time::Duration::ZERO)?;
-        let (socket, address) = socket::bind(setup.bind, setup.port)?;
-        let stored_bytes: u64 = match &setup.record {
-            Record::Folder(folder) => folder
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .filter_map(|entry| Some(entry.ok()?.metadata().ok()?.len()))
-                .sum(),
-            Record::Off | Record::File(_) => 0,
-        };
-        let code: Option<Code> = setup.hosting.code.clone();
+        room::open_session(&setup, setup.hosting.clone(), Duration::ZERO)?;
+        let socket = Socket::bind(setup.bind, setup.port)?;
+        socket.udp.set_nonblocking(false).map_err(StartError::Thread)?;
         let invite = Invite {
-            code,
+            code: setup.hosting.code.clone(),
             fingerprint: Some(setup.identity.fingerprint()),
-            ..socket::reachable(address).into()
+            ..reachable(socket.address).into()
         };
         let commons = Arc::new(Commons {
             socket,
-            address,
             started: Instant::now(),
             metrics: Metrics::default(),
-            replay_allowance: Arc::new(setup.max_replay_bytes.saturating_sub(stored_bytes).into()),
+            archive: Archive::start(&setup.record, setup.max_replay_bytes)?,
+            router_due: Deadline::default(),
             is_draining: false.into(),
             is_stopping: false.into(),
         });
@@ -144,20 +168,38 @@ impl Server {
         self.commons.metrics.rooms_opened.get()
     }
 
-    /// Whether it is still reading its socket.
+    /// Whether it is reading its socket and every room is ticking, none of them over 3 s late.
     pub fn is_healthy(&self) -> bool {
+        let Commons { router_due, started, metrics, .. } = &*self.commons;
+        self.is_running()
+            && !router_due.has_stalled(started.elapsed())
+            && metrics.rooms_stalled.get() == 0
+    }
+
+    /// Whether its router's thread is there still. Unlike a stall, its end is for good.
+    pub(crate) fn is_running(&self) -> bool {
         self.router.as_ref().is_some_and(|router| !router.is_finished())
+    }
+
+    /// Why its rooms are not being recorded, while they should be and are not.
+    pub fn recording_problem(&self) -> Option<String> {
+        self.commons.archive.problem()
     }
 
     /// Its measurements, in the OpenMetrics text format that Prometheus reads.
     #[cfg(feature = "monitoring")]
     pub fn metrics(&self) -> String {
-        self.commons.metrics.to_text()
+        self.commons.metrics.to_text(self.recording_problem().is_some())
     }
 
-    /// Admits nobody new. Matches go on, and their players may still reconnect.
+    /// Admits nobody new. Matches go on, and their players may still reconnect or start again.
     pub fn drain(&self) {
         self.commons.is_draining.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether it has been told to [`drain`](Self::drain).
+    pub fn is_draining(&self) -> bool {
+        self.commons.is_draining.load(Ordering::Relaxed)
     }
 }
 
@@ -166,5 +208,6 @@ impl Drop for Server {
         self.drain();
         self.commons.is_stopping.store(true, Ordering::Relaxed);
         _ = self.router.take().map(JoinHandle::join);
+        self.commons.archive.finish();
     }
 }

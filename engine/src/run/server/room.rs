@@ -1,9 +1,8 @@
 //! One match on a server, and the door through which the router reaches it.
 
-use super::{Commons, ServerSetup};
+use super::{Commons, Deadline, ServerSetup};
 use crate::net::{Arrival, ConnectionId, Datagram};
 use crate::run::Record;
-use crate::run::recording::Recording;
 use crate::session::{Attendee, Hosting, Options, Refusal, Session, SessionError};
 use crate::sim::{Controller, Name, Simulation, Turn};
 use crate::sync::lock;
@@ -16,7 +15,11 @@ use std::time::Duration;
 const MAX_WAITING: u32 = 64;
 
 #[derive(Default)]
-pub(super) struct Door(Mutex<Hall>);
+pub(super) struct Door {
+    hall: Mutex<Hall>,
+    /// When the room's next tick is due.
+    pub(super) due: Deadline,
+}
 
 #[derive(Default)]
 struct Hall {
@@ -31,7 +34,7 @@ struct Hall {
 impl Door {
     /// Lets a guest in, or hands it back if the room has closed.
     pub(super) fn enter(&self, arrival: Box<Arrival>) -> Result<(), Box<Arrival>> {
-        let mut hall = lock(&self.0);
+        let mut hall = lock(&self.hall);
         if hall.is_closed {
             return Err(arrival);
         }
@@ -41,7 +44,7 @@ impl Door {
     }
 
     pub(super) fn post(&self, now: Duration, id: ConnectionId, datagram: Datagram) {
-        let Hall { connections, datagrams, .. } = &mut *lock(&self.0);
+        let Hall { connections, datagrams, .. } = &mut *lock(&self.hall);
         if let Some((_, waiting)) =
             connections.iter_mut().find(|(known, waiting)| *known == id && *waiting < MAX_WAITING)
         {
@@ -51,11 +54,11 @@ impl Door {
     }
 
     pub(super) fn is_closed(&self) -> bool {
-        lock(&self.0).is_closed
+        lock(&self.hall).is_closed
     }
 
     pub(super) fn expects(&self, id: ConnectionId) -> bool {
-        lock(&self.0).connections.iter().any(|(known, _)| *known == id)
+        lock(&self.hall).connections.iter().any(|(known, _)| *known == id)
     }
 }
 
@@ -65,10 +68,9 @@ pub(super) fn open_session<G: Simulation>(
     now: Duration,
 ) -> Result<Session<G>, SessionError> {
     let bots = (1..=setup.bots.map_or(0, |(count, _)| count)).map(Name::of_bot);
-    let (identity, messages, record) =
-        (setup.identity.clone(), setup.messages.clone(), setup.record != Record::Off);
-    let options =
-        Options { identity, messages, record, ..Options::new(bots.map(Attendee::Player)) };
+    let (messages, record) = (setup.messages.clone(), setup.record != Record::Off);
+    // The room gets an identity of its own, so that a player who has the server's key may enter.
+    let options = Options { messages, record, ..Options::new(bots.map(Attendee::Player)) };
     Session::room(now, hosting, options)
 }
 
@@ -94,12 +96,7 @@ impl<G: Simulation> Room<G> {
         let (seed, mut now) = (hosting.seed, self.commons.started.elapsed());
         let opened = catch_unwind(AssertUnwindSafe(|| open_session(&self.setup, hosting, now)));
         if let Ok(Ok(mut session)) = opened {
-            let label = format!("_room-{}", self.number);
-            let mut recording = Recording::new(
-                self.setup.record.clone(),
-                label,
-                self.commons.replay_allowance.clone(),
-            );
+            let mut recording = self.commons.archive.record(format!("_room-{}", self.number));
             let (count, bot) = self.setup.bots.unzip();
             let mut bots: Vec<_> = (0..count.unwrap_or(0))
                 .filter_map(|nth| Some(bot?(seed ^ (nth as u64) << 32)))
@@ -107,6 +104,7 @@ impl<G: Simulation> Room<G> {
             let mut controller = |turn: &Turn<'_, G>| bots[turn.player].input(turn);
             let mut counted = Counted::default();
             while let Some(due) = session.next_wake() {
+                self.door.due.set(due.max(self.commons.started.elapsed()));
                 std::thread::sleep(due.saturating_sub(self.commons.started.elapsed()));
                 if catch_unwind(AssertUnwindSafe(|| {
                     self.turn(&mut session, &mut now, &mut controller)
@@ -115,7 +113,7 @@ impl<G: Simulation> Room<G> {
                 {
                     tracing::error!("the match panicked, and is ended");
                     self.commons.metrics.rooms_crashed.add(1);
-                    lock(&self.door.0).is_closed = true;
+                    lock(&self.door.hall).is_closed = true;
                     session.abort(now, Refusal::Crashed);
                 }
                 self.commons.send(session.transmit());
@@ -124,13 +122,13 @@ impl<G: Simulation> Room<G> {
                     .metrics
                     .tick_lateness
                     .observe(self.commons.started.elapsed().saturating_sub(due));
-                recording.append(session.take_recorded());
-                self.count(&session, &mut counted);
+                recording.follow(&mut session);
+                self.count(&mut session, &mut counted);
             }
         } else {
             self.commons.metrics.rooms_crashed.add(1);
         }
-        *lock(&self.door.0) = Hall { is_closed: true, ..Hall::default() };
+        *lock(&self.door.hall) = Hall { is_closed: true, ..Hall::default() };
         tracing::info!("closed");
     }
 
@@ -141,7 +139,7 @@ impl<G: Simulation> Room<G> {
         controller: &mut dyn Controller<G>,
     ) {
         let (arrivals, datagrams) = {
-            let mut hall = lock(&self.door.0);
+            let mut hall = lock(&self.door.hall);
             hall.connections.iter_mut().for_each(|(_, waiting)| *waiting = 0);
             (std::mem::take(&mut hall.arrivals), std::mem::take(&mut hall.datagrams))
         };
@@ -150,11 +148,14 @@ impl<G: Simulation> Room<G> {
             session.receive(*now, &datagram);
         }
         *now = self.commons.started.elapsed();
+        if self.commons.is_draining.load(Ordering::Relaxed) {
+            session.drain();
+        }
         arrivals.into_iter().for_each(|arrival| session.admit(*now, arrival));
         session.update(*now, controller);
         session.take_notices();
 
-        let (mut hall, connected) = (lock(&self.door.0), session.connections());
+        let (mut hall, connected) = (lock(&self.door.hall), session.connections());
         if hall.arrivals.is_empty() {
             hall.connections.retain(|(id, _)| connected.contains(id));
             let is_empty = session
@@ -167,7 +168,8 @@ impl<G: Simulation> Room<G> {
         }
     }
 
-    fn count(&self, session: &Session<G>, counted: &mut Counted) {
+    fn count(&self, session: &mut Session<G>, counted: &mut Counted) {
+        session.take_refusals().for_each(|it| lock(&self.commons.metrics.refusals).count(it));
         let (guests, desyncs) = (session.connections().len() as u64, session.stats().desyncs);
         if (guests, desyncs) != (counted.guests, counted.desyncs) {
             self.commons.metrics.guests.replace_share(counted.guests, guests);

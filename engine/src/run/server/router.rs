@@ -2,10 +2,11 @@
 
 use super::room::{Door, Room};
 use super::{Commons, ServerSetup};
-use crate::net::{Arrival, ConnectionId, Datagram, Gate, Kind, RoomName, Versions};
-use crate::run::socket;
+use crate::net::{Arrival, ConnectionId, Datagram, Gate, Kind, RefusalReason, RoomName, Versions};
+use crate::run::socket::READ_BYTES;
 use crate::session::{Hosting, Partings, Refusal, Request};
 use crate::sim::Simulation;
+use crate::sync::lock;
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ pub(super) struct Router<G: Simulation> {
     gate: Gate,
     rooms: BTreeMap<Option<RoomName>, OpenRoom>,
     /// Rooms that have closed their doors, and are saying goodbye.
-    closing: Vec<JoinHandle<()>>,
+    closing: Vec<OpenRoom>,
     routes: BTreeMap<ConnectionId, Arc<Door>>,
     refused: Partings,
     outbox: Vec<Datagram>,
@@ -37,8 +38,8 @@ struct OpenRoom {
 
 impl<G: Simulation> Router<G> {
     pub(super) fn new(setup: ServerSetup<G>, commons: Arc<Commons>) -> Self {
-        let gate =
-            Gate::new(setup.identity.clone(), setup.hosting.code.clone(), Versions::of::<G>());
+        let identities = [&setup.identity].into_iter().chain(&setup.former_identities).cloned();
+        let gate = Gate::new(identities.collect(), setup.hosting.code.clone(), Versions::of::<G>());
         let (rooms, routes) = (BTreeMap::new(), BTreeMap::new());
         Self {
             setup: Arc::new(setup),
@@ -54,25 +55,36 @@ impl<G: Simulation> Router<G> {
 
     pub(super) fn run(mut self) {
         let (commons, mut timeout, mut sweep_at) = (self.commons.clone(), None, Duration::ZERO);
-        while !(commons.is_stopping.load(Ordering::Relaxed) && self.rooms.is_empty()) {
-            let wanted =
-                Some(self.refused.next_wake().map_or(SWEEP_INTERVAL, |_| PARTING_INTERVAL));
+        let mut buffer = vec![0; READ_BYTES];
+        loop {
+            let is_stopping = commons.is_stopping.load(Ordering::Relaxed);
+            if is_stopping && self.has_only_stalled_rooms() {
+                return;
+            }
+            let is_parting = is_stopping || self.refused.next_wake().is_some();
+            let wanted = Some(if is_parting { PARTING_INTERVAL } else { SWEEP_INTERVAL });
             if std::mem::replace(&mut timeout, wanted) != wanted {
-                _ = commons.socket.set_read_timeout(timeout);
+                _ = commons.socket.udp.set_read_timeout(timeout);
             }
-            let datagram = socket::read(|buffer| commons.socket.recv_from(buffer));
+            let datagrams = commons.socket.receive(&mut buffer);
             let now = commons.started.elapsed();
-            if let Ok(Some(datagram)) = datagram {
-                self.sort(now, datagram);
-            }
+            datagrams.into_iter().flatten().for_each(|datagram| self.sort(now, datagram));
             if now >= sweep_at {
                 sweep_at = now + SWEEP_INTERVAL;
+                commons.router_due.set(sweep_at);
                 self.sweep();
+                lock(&commons.metrics.refusals).log(now);
             }
             self.refused.update(now, &mut self.outbox);
             commons.send(self.outbox.drain(..));
         }
-        self.closing.into_iter().for_each(|thread| _ = thread.join());
+    }
+
+    /// A room whose step never returns must not keep the server from stopping.
+    fn has_only_stalled_rooms(&self) -> bool {
+        let now = self.commons.started.elapsed();
+        let mut rooms = self.rooms.values().chain(&self.closing);
+        rooms.all(|room| room.thread.is_finished() || room.door.due.has_stalled(now))
     }
 
     fn sort(&mut self, now: Duration, datagram: Datagram) {
@@ -84,16 +96,21 @@ impl<G: Simulation> Router<G> {
                 }
             }
             Some(Kind::Greeting) => {
-                if let Some(arrival) = self.gate.receive(now, &datagram, &mut self.outbox)
-                    && let Err((arrival, refusal)) = self.place(arrival)
-                {
-                    tracing::info!(?refusal, "a guest was turned away");
-                    self.commons.metrics.refusals.add(1);
-                    self.refused.refuse(now, arrival.link, refusal);
+                let outcome = self.gate.receive(now, &datagram, &mut self.outbox);
+                if let Some(Err(reason)) = outcome.map(|arrival| self.admit(now, arrival?)) {
+                    lock(&self.commons.metrics.refusals).count(reason);
                 }
             }
             Some(Kind::ToGuest) | None => {}
         }
+    }
+
+    fn admit(&mut self, now: Duration, arrival: Arrival) -> Result<(), RefusalReason> {
+        self.place(arrival).map_err(|(arrival, refusal)| {
+            let reason = refusal.reason();
+            self.refused.refuse(now, arrival.link, refusal);
+            reason
+        })
     }
 
     /// Hands a guest to its room, which is opened if need be.
@@ -102,9 +119,6 @@ impl<G: Simulation> Router<G> {
         let Some(request) = Request::of(&arrival) else {
             return Err((arrival, Refusal::malformed()));
         };
-        if request.resume.is_none() && self.commons.is_draining.load(Ordering::Relaxed) {
-            return Err((arrival, Refusal::ShuttingDown));
-        }
         if let Some(room) = self.rooms.get(&request.room.name) {
             match room.door.enter(arrival) {
                 Ok(()) => return Ok(_ = self.routes.insert(id, room.door.clone())),
@@ -117,6 +131,7 @@ impl<G: Simulation> Router<G> {
             Err(refusal) => return Err((arrival, refusal)),
         };
         let door = Arc::new(Door::default());
+        door.due.set(self.commons.started.elapsed());
         let room = Room {
             setup: self.setup.clone(),
             commons: self.commons.clone(),
@@ -141,6 +156,10 @@ impl<G: Simulation> Router<G> {
         let setup = &self.setup;
         if request.resume.is_some() {
             return Err(Refusal::MatchOver);
+        } else if self.commons.is_draining.load(Ordering::Relaxed) {
+            return Err(Refusal::ShuttingDown);
+        } else if request.room.must_exist && request.room.name.is_some() {
+            return Err(Refusal::NoSuchRoom);
         } else if self.rooms.len() >= setup.max_rooms {
             return Err(Refusal::ServerFull);
         } else if self.rooms.values().filter(|room| room.opened_from == origin).count()
@@ -161,9 +180,12 @@ impl<G: Simulation> Router<G> {
 
     fn sweep(&mut self) {
         let closed = self.rooms.extract_if(.., |_, room| room.door.is_closed());
-        self.closing.extend(closed.map(|(_, room)| room.thread));
-        self.closing.retain(|thread| !thread.is_finished());
+        self.closing.extend(closed.map(|(_, room)| room));
+        self.closing.retain(|room| !room.thread.is_finished());
         self.routes.retain(|id, door| door.expects(*id));
+        let now = self.commons.started.elapsed();
+        let stalled = self.rooms.values().filter(|room| room.door.due.has_stalled(now)).count();
+        self.commons.metrics.rooms_stalled.set(stalled as u64);
         self.commons.metrics.rooms.set(self.rooms.len() as u64);
     }
 }
@@ -172,10 +194,7 @@ impl Commons {
     pub(super) fn send(&self, datagrams: impl Iterator<Item = Datagram>) {
         for datagram in datagrams {
             self.metrics.bytes_sent.add(datagram.wire_bytes());
-            // A datagram that cannot be sent is lost, like any other.
-            _ = self
-                .socket
-                .send_to(&datagram.bytes, socket::outgoing(self.address, datagram.address));
+            self.socket.send(&datagram);
         }
     }
 }

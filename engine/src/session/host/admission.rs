@@ -7,9 +7,9 @@ use crate::session::clock::{log_history_ticks, ticks_in_ms};
 use crate::session::directory::Directory;
 use crate::session::local::Local;
 use crate::session::replica::Replica;
-use crate::session::wire::{Farewell, Request, Resume, Talk, ToGuest, Welcome};
-use crate::session::{LINK_TIMEOUT, MAX_PEERS, Refusal};
-use crate::sim::{PeerId, Seat, Simulation, Tick};
+use crate::session::wire::{Charter, Farewell, Instance, Request, Resume, Talk, ToGuest, Welcome};
+use crate::session::{LINK_TIMEOUT, MAX_PEERS, Refusal, RoomChoice};
+use crate::sim::{PeerId, Seat, Simulation, Tick, printable};
 use crate::state::Image;
 use std::time::Duration;
 
@@ -17,7 +17,23 @@ use std::time::Duration;
 const HOLD_TIME: Duration = Duration::from_secs(60);
 const MAX_BANNED: usize = 256;
 
+/// What admission must know of a server's room.
+#[derive(Default)]
+pub(super) struct Room {
+    /// The session of its first guest.
+    opener: Option<Instance>,
+    is_draining: bool,
+}
+
 impl<G: Simulation> Host<G> {
+    pub(in crate::session) fn become_room(&mut self) {
+        self.room = Some(Room::default());
+    }
+
+    pub(in crate::session) fn drain(&mut self) {
+        self.room.iter_mut().for_each(|room| room.is_draining = true);
+    }
+
     /// Welcomes a guest that has passed the gate, or tells it why not.
     pub(in crate::session) fn admit(
         &mut self,
@@ -37,7 +53,12 @@ impl<G: Simulation> Host<G> {
         let Arrival { link, id, key, .. } = arrival;
         let (seats, request) = match verdict {
             Ok(accepted) => accepted,
-            Err(farewell) => return local.partings.dismiss(now, link, farewell),
+            Err(farewell) => {
+                if let Farewell::Refused(refusal) = &farewell {
+                    local.note_refusal(refusal.reason());
+                }
+                return local.partings.dismiss(now, link, farewell);
+            }
         };
         let peer = replica.directory.peer_with(&key).unwrap_or_else(|| replica.directory.add(key));
         if let Some(old) = self.take_client(peer) {
@@ -63,6 +84,7 @@ impl<G: Simulation> Host<G> {
         tracing::info!(peer = peer.0, seats = ?seats.iter().map(|seat| seat.0).collect::<Vec<_>>(), "a guest joined");
 
         let mut client = Client::new::<G>((peer, seats), (id, request.instance, link), origin);
+        let opener = self.room.as_mut().map(|room| *room.opener.get_or_insert(request.instance));
         client.link.tell_reliably(&ToGuest::Welcome(Box::new(Welcome {
             peer,
             charter: replica.charter.clone(),
@@ -70,6 +92,7 @@ impl<G: Simulation> Host<G> {
             directory: self.shared_directory(replica),
             origin,
             sends_state: resumed_at.is_none(),
+            opened_room: opener == Some(request.instance),
         })));
         for (&tick, delta) in replica.log.edits.range(origin + 1..) {
             client.link.tell_reliably(&ToGuest::Edit { tick, delta: delta.to_vec() });
@@ -90,14 +113,15 @@ impl<G: Simulation> Host<G> {
         let peer = replica.directory.peer_with(key);
         let is_usurped =
             |client: &Client| Some(client.peer) == peer && client.instance != request.instance;
+        let is_draining = self.room.as_ref().is_some_and(|room| room.is_draining);
         let refusal = match request.resume {
             _ if self.banned.contains(key) => Refusal::Kicked,
             _ if peer == Some(replica.peer) => Refusal::SameIdentity,
             _ if peer.is_none() && replica.directory.contacts.len() >= MAX_PEERS => {
                 Refusal::Crowded
             }
-            None if self.is_closing() => Refusal::ShuttingDown,
-            None => return Ok(()),
+            None if self.is_closing() || is_draining && peer.is_none() => Refusal::ShuttingDown,
+            None => return self.vet_choice(&request.room, replica).map_err(Farewell::Refused),
             Some(resume) if resume.match_id != replica.charter.match_id => Refusal::MatchOver,
             Some(_) if self.clients.iter().any(is_usurped) => Refusal::Replaced,
             // Of two hosts, the one with a majority goes on, and failing that the later one.
@@ -113,6 +137,21 @@ impl<G: Simulation> Host<G> {
             }
         };
         Err(Farewell::Refused(refusal))
+    }
+
+    /// Refuses a guest that asked for another match than this is.
+    fn vet_choice(&self, choice: &RoomChoice, replica: &Replica<G>) -> Result<(), Refusal> {
+        let Charter { mode, title, .. } = &replica.charter;
+        (choice.name.is_none() || self.room.is_some()).ok_or(Refusal::NoRooms)?;
+        let is_as_asked = choice.mode.is_none_or(|wanted| wanted == *mode)
+            && choice
+                .rule_set
+                .as_ref()
+                .is_none_or(|it| title.eq_ignore_ascii_case(&it.to_string()));
+        is_as_asked.ok_or_else(|| {
+            let rules = if title.is_empty() { "rules of its own" } else { title };
+            Refusal::OtherMatch { rules: printable(rules), mode: *mode }
+        })
     }
 
     /// The seats that the key has already, and then the lowest free ones.

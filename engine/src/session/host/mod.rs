@@ -31,6 +31,8 @@ const CLOSING_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Host<G: Simulation> {
     is_dedicated: bool,
+    /// Only a room of a server has this.
+    room: Option<admission::Room>,
     clock: HostClock,
     chairs: Vec<Chair<G>>,
     own_seats: Vec<Seat>,
@@ -62,6 +64,7 @@ impl<G: Simulation> Host<G> {
             .map(|(seat, &last)| Chair::new(owner(seat), last, tick));
         let mut host = Self {
             is_dedicated,
+            room: None,
             clock: HostClock::new(now, tick),
             chairs: chairs.collect(),
             own_seats: replica.own_seats(),

@@ -10,8 +10,10 @@ use std::sync::Arc;
 pub struct Recorded {
     /// Which replay, from 0. A session starts another if the match goes on without its last ticks.
     pub part: u32,
-    /// The bytes.
+    /// The bytes, which are whole records.
     pub bytes: Vec<u8>,
+    /// Whether they close that replay.
+    pub is_last: bool,
 }
 
 pub(in crate::session) struct Recorder<G> {
@@ -62,14 +64,14 @@ impl<G: Simulation> Recorder<G> {
 
     /// Takes the last bytes of a replay.
     pub(super) fn add(&mut self, bytes: Vec<u8>) {
-        self.closed.push(Recorded { part: self.part, bytes });
+        self.closed.push(Recorded { part: self.part, bytes, is_last: true });
         self.part += 1;
     }
 
     pub(in crate::session) fn take(&mut self) -> Vec<Recorded> {
         let mut taken = std::mem::take(&mut self.closed);
         let open = self.writer.as_mut().map(Writer::take_bytes).filter(|bytes| !bytes.is_empty());
-        taken.extend(open.map(|bytes| Recorded { part: self.part, bytes }));
+        taken.extend(open.map(|bytes| Recorded { part: self.part, bytes, is_last: false }));
         taken
     }
 }

@@ -4,6 +4,7 @@
 //! message can panic it. So its protocol ends here, in a socket that is fed from our input log. A
 //! session is then purely local and cheap, and no peer's bytes ever reach its decoder.
 
+mod limits;
 mod socket;
 mod sync_test;
 

@@ -1,5 +1,6 @@
 //! Finding non-determinism on one machine, before it becomes a desync between two.
 
+use super::limits::Limits;
 use super::{Config, GgrsEntry};
 use crate::math::take_saturation;
 use crate::session::queue::TickQueue;
@@ -48,6 +49,16 @@ pub enum SyncFailure {
         /// The operation in the source.
         place: &'static Location<'static>,
     },
+    /// A number in the state is at the limit of its range, where none was when the match began.
+    #[error(
+        "{field} saturated in tick {tick}, as the result of Fx::from_int does past 32,767. If the limit stands for \"none\", use an Option"
+    )]
+    AtLimit {
+        /// The first tick in which one was.
+        tick: Tick,
+        /// Its path in the state.
+        field: String,
+    },
     /// The state came out the same the second time, but the events did not.
     #[error("tick {tick} gave other events when it was stepped again")]
     EventsDiffer {
@@ -66,6 +77,9 @@ pub enum SyncFailure {
 ///
 /// Each state is saved as bytes and restored from them, and each rollback gets new scratch memory.
 /// Saturation is watched for in builds with debug assertions.
+///
+/// It cannot see what stays the same for the life of a process, such as the order of a static hash
+/// map. The `sync-test` command also repeats the match in other processes, which does.
 pub fn sync_test<G: Simulation>(
     rules: &G::Rules,
     seed: u64,
@@ -75,6 +89,7 @@ pub fn sync_test<G: Simulation>(
     let mut session = start::<G>().expect("the settings are valid");
     let (mut tick, mut state) = (Tick(0), G::new(rules, seed));
     let (mut scratch, mut events) = (G::Scratch::default(), Vec::new());
+    let limits = Limits::at_start(&state);
     // Tick T is at T + 1.
     let mut originals = TickQueue::<Original<G>>::after(Tick(0));
     for next in Tick(0).through(Tick(ticks)) {
@@ -90,6 +105,9 @@ pub fn sync_test<G: Simulation>(
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
                     if tick == originals.last_tick() {
+                        if let Some(field) = limits.newly_reached(&state) {
+                            return Err(SyncFailure::AtLimit { tick, field });
+                        }
                         let (bytes, events_hash) = (Image::of(&state).to_bytes(), hash_of(&events));
                         originals.push(Original { state: state.clone(), bytes, events_hash });
                     }

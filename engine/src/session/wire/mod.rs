@@ -71,6 +71,8 @@ pub(super) struct Welcome {
     pub(super) origin: Tick,
     /// Whether a snapshot of that tick follows. If not, the guest's own state there is right.
     pub(super) sends_state: bool,
+    /// Whether a server opened this room for this guest.
+    pub(super) opened_room: bool,
 }
 
 /// A piece of a snapshot.

@@ -78,6 +78,9 @@ impl Image {
             let values = if changed { delta.column(old, new, length, bits)? } else { old.to_vec() };
             if values.iter().any(|&value| value != 0) {
                 image.columns.push(Values { key, bits, values });
+            } else if length > 0 || old.is_empty() {
+                // No writer codes a column of zeros, and reading many would be work for no bytes.
+                return Err(DecodeError::Malformed);
             }
         }
         if image.sort() { Ok(image) } else { Err(DecodeError::Malformed) }
@@ -213,4 +216,16 @@ fn find_drift(baseline: &Image, old: &[u64], new: &[u64], origins: &Origins) -> 
         .filter(|(_, votes)| *votes >= 2)
         .max_by_key(|(_, votes)| *votes)
         .map(|(drift, _)| drift)
+}
+
+#[test]
+fn a_column_of_zeros_or_of_nothing_is_refused() {
+    use crate::coding::Encoder;
+    for length in [0, 1000] {
+        let column = Values { key: Key(1), bits: 8, values: vec![0; length] };
+        let mut encoder = Encoder::new();
+        // It writes the whole column before it objects.
+        _ = Image { columns: vec![column] }.code(&mut encoder, &Image::default(), usize::MAX);
+        assert_eq!(Image::from_bytes(&encoder.finish()), Err(DecodeError::Malformed));
+    }
 }

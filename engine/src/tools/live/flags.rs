@@ -1,14 +1,16 @@
 //! The flags that several commands share.
 
-use crate::net::Code;
+use crate::net::{Code, InviteError};
 use crate::netsim::Profile;
 use crate::run::Record;
 use crate::session::{Hosting, Options, Snapshots};
 use crate::sim::{Mode, Name};
-use crate::tools::{Game, load_rules};
-use anyhow::Result;
-use clap::builder::RangedU64ValueParser;
+use crate::tools::{Game, load_rules_at};
+use anyhow::{Result, bail, ensure};
+use clap::builder::{BoolishValueParser, RangedU64ValueParser, TypedValueParser};
+use clap::error::ErrorKind;
 use clap::{Args, value_parser};
+use std::ffi::OsStr;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
@@ -21,11 +23,32 @@ pub(super) fn count(range: std::ops::RangeInclusive<u64>) -> RangedU64ValueParse
     RangedU64ValueParser::new().range(range)
 }
 
+/// Reads a value that may hold a code. Unlike clap's own parser, it keeps the value out of an error.
+#[derive(Clone)]
+pub(super) struct Secret<T>(pub(super) fn(&str) -> Result<T, InviteError>);
+
+impl<T: Clone + Send + Sync + 'static> TypedValueParser for Secret<T> {
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        flag: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<T, clap::Error> {
+        let text = value.to_str().ok_or("it is not UTF-8 text".to_owned());
+        text.and_then(|text| self.0(text).map_err(|error| error.to_string())).map_err(|why| {
+            let flag = flag.map_or_default(ToString::to_string);
+            command.clone().error(ErrorKind::InvalidValue, format!("invalid {flag}: {why}"))
+        })
+    }
+}
+
 #[derive(Args)]
 pub(in crate::tools) struct Played {
     /// A built-in rule set, or a rules file
     #[arg(long, value_name = "NAME|FILE")]
-    pub(super) rules: Option<String>,
+    pub(super) rules: Option<PathBuf>,
     /// The seed of the match, and of its bots
     #[arg(long, value_name = "N")]
     pub(super) seed: Option<u64>,
@@ -33,7 +56,8 @@ pub(in crate::tools) struct Played {
 
 impl Played {
     pub(super) fn hosting<G: Game>(&self, default_seed: u64) -> Result<Hosting<G>> {
-        let (title, rules) = load_rules::<G>(self.rules.as_deref().unwrap_or(G::RULE_SETS[0].0))?;
+        let (title, rules) =
+            load_rules_at::<G>(self.rules.as_deref().unwrap_or(G::RULE_SETS[0].0.as_ref()))?;
         Ok(Hosting { title, ..Hosting::new(rules, self.seed.unwrap_or(default_seed)) })
     }
 }
@@ -77,16 +101,18 @@ pub(in crate::tools) struct Listen {
     #[command(flatten)]
     pub(super) socket: Socket,
     /// The invite code [default: a new one]
-    #[arg(long, value_name = "TEXT", conflicts_with = "open")]
+    #[arg(long, value_name = "TEXT", value_parser = Secret(str::parse::<Code>))]
     pub(super) code: Option<Code>,
     /// Admit anyone, with no code
-    #[arg(long)]
+    #[arg(long, value_parser = BoolishValueParser::new())]
     open: bool,
 }
 
 impl Listen {
-    pub(super) fn guard<G: Game>(&self, hosting: Hosting<G>) -> Hosting<G> {
-        Hosting { code: self.code.clone().or(hosting.code).filter(|_| !self.open), ..hosting }
+    pub(super) fn guard<G: Game>(&self, hosting: Hosting<G>) -> Result<Hosting<G>> {
+        // Not a conflict for clap, which counts a variable that is set to false as a flag given.
+        ensure!(!(self.open && self.code.is_some()), "--code cannot be used with --open");
+        Ok(Hosting { code: self.code.clone().or(hosting.code).filter(|_| !self.open), ..hosting })
     }
 }
 
@@ -103,20 +129,21 @@ pub(in crate::tools) struct Connection {
 #[derive(Args)]
 pub(in crate::tools) struct Recording {
     /// Record to this file [default: a new one in the user's data folder]
-    #[arg(long, value_name = "FILE", conflicts_with = "no_record")]
+    #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Do not record
-    #[arg(long)]
+    #[arg(long, value_parser = BoolishValueParser::new())]
     no_record: bool,
 }
 
 impl Recording {
-    pub(super) fn or(&self, default: Record) -> Record {
-        self.record.clone().map(Record::File).unwrap_or(if self.no_record {
-            Record::Off
-        } else {
-            default
-        })
+    pub(super) fn or(&self, default: Record) -> Result<Record> {
+        match (&self.record, self.no_record) {
+            (Some(_), true) => bail!("--record cannot be used with --no-record"),
+            (Some(path), false) => Ok(Record::File(path.clone())),
+            (None, true) => Ok(Record::Off),
+            (None, false) => Ok(default),
+        }
     }
 }
 

@@ -6,15 +6,16 @@ mod monitoring;
 mod play;
 mod serve;
 mod sim;
+mod sync_test;
 
 pub use play::{invitation, setup};
 
 use super::output::{Exit, Output};
-use super::{Game, Windows};
-use crate::net::{Invite, RoomName};
+use super::{Game, Windows, log};
+use crate::net::{Code, Invite, RoomName};
 use crate::sim::Mode;
 use anyhow::Result;
-use flags::{Listen, Local, ModeFlags, Played};
+use flags::{Listen, Local, ModeFlags, Played, Secret};
 
 #[derive(clap::Parser)]
 pub(super) enum Command {
@@ -44,18 +45,18 @@ pub(super) enum Command {
     #[command(after_help = "join 192.168.1.5 --code K7QD-M2XP-9RTW --name Ada")]
     Join {
         /// An invite, or an address with or without its port
-        #[arg(value_name = "ADDR", default_value = "127.0.0.1:3000")]
+        #[arg(value_name = "ADDR", default_value = "127.0.0.1:3000", value_parser = Secret(str::parse::<Invite>))]
         invite: Invite,
         /// The invite code, if the address does not carry it
-        #[arg(long, value_name = "TEXT")]
-        code: Option<crate::net::Code>,
+        #[arg(long, value_name = "TEXT", value_parser = Secret(str::parse::<Code>))]
+        code: Option<Code>,
         /// The room on a dedicated server, which is opened if it is not there
         #[arg(long, value_name = "NAME")]
         room: Option<RoomName>,
-        /// The mode of a room that this opens
+        /// The mode of a room that this opens. A match in another mode is refused
         #[arg(long, value_enum, ignore_case = true)]
         mode: Option<Mode>,
-        /// The built-in rule set of a room that this opens
+        /// The built-in rule set of a room that this opens. A match with other rules is refused
         #[arg(long, value_name = "NAME", value_parser = rule_set_name)]
         rules: Option<RoomName>,
         #[command(flatten)]
@@ -73,32 +74,30 @@ pub(super) enum Command {
     Sim(sim::Flags),
     /// Roll back on every tick of a bot match, to find what is not deterministic
     #[command(after_help = "sync-test --seconds 120")]
-    SyncTest {
-        #[command(flatten)]
-        played: Played,
-        /// How much of a match to play
-        #[arg(long, value_name = "N", default_value_t = 60, value_parser = flags::seconds())]
-        seconds: u64,
-    },
+    SyncTest(sync_test::Flags),
 }
 
 impl Command {
     pub(super) fn run<G: Game>(self, output: &Output, windows: Option<Windows<G>>) -> Result<Exit> {
+        if !matches!(self, Self::Sim(_) | Self::SyncTest(_)) {
+            log::stop_blocking();
+        }
         match self {
             Self::Play { played, local } => play::offline(&played, &local, output, windows),
             Self::Host { played, mode, listen, local, connection } => {
-                let hosting = listen.guard(mode.apply(played.hosting(random_seed())?));
+                let hosting = listen.guard(mode.apply(played.hosting(random_seed())?))?;
                 play::host(hosting, (&local, &listen.socket, &connection), output, windows)
             }
             Self::Join { invite, code, room, mode, rules, socket, local, connection } => {
                 let invite =
                     Invite { code: code.or(invite.code), room: room.or(invite.room), ..invite };
-                let room = crate::session::RoomChoice { name: None, mode, rule_set: rules };
+                let room =
+                    crate::session::RoomChoice { mode, rule_set: rules, ..Default::default() };
                 play::join(&invite, room, (&local, &socket, &connection), output, windows)
             }
             Self::Serve(flags) => serve::run::<G>(&flags, output),
             Self::Sim(flags) => sim::run::<G>(&flags, output),
-            Self::SyncTest { played, seconds } => sim::sync_test::<G>(&played, seconds, output),
+            Self::SyncTest(flags) => sync_test::run::<G>(&flags, output),
         }
     }
 }

@@ -15,7 +15,7 @@ impl Monitoring {
         _: &Arc<Server>,
         metrics_address: Option<SocketAddr>,
         agones_port: Option<u16>,
-        _: usize,
+        _: (usize, std::time::Duration),
     ) -> Result<Self> {
         ensure!(metrics_address.is_none(), "this build cannot serve --metrics-port. {REMEDY}");
         ensure!(agones_port.is_none(), "this build cannot report to Agones. {REMEDY}");

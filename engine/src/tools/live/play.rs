@@ -68,7 +68,7 @@ impl Local {
             setup.options.reconnect_patience = HEADLESS_PATIENCE;
         }
         (setup.record, setup.leave_after) =
-            (self.recording.or(setup.record), self.seconds.map(Duration::from_secs));
+            (self.recording.or(setup.record)?, self.seconds.map(Duration::from_secs));
         Ok(setup)
     }
 
@@ -120,7 +120,6 @@ pub(super) fn join<G: Game>(
     windows: Option<Windows<G>>,
 ) -> Result<Exit> {
     let window = flags.0.window(windows)?;
-    let wanted_mode = room.mode;
     let game = Match::join(invite, room, online_setup(flags, random_seed())?)?;
     // A refusal belongs in the terminal, without a window flashing up.
     while game.status() == Status::Joining && !is_interrupted() {
@@ -133,12 +132,13 @@ pub(super) fn join<G: Game>(
             .err()
             .map_or("it was left before the host answered".to_owned(), |error| error.to_string());
         anyhow::bail!("cannot join {}: {error}", invite.address());
-    } else if invite.room.is_some() {
-        output.tell(format!("Friends join this room with:\n  {} join \"{invite}\"", G::NAME));
-    }
-    if let Some(frame) = game.frame().filter(|frame| wanted_mode.is_some_and(|it| it != frame.mode))
-    {
-        tracing::warn!("this match was running already, and stays in {} mode", frame.mode);
+    } else if let Some(invite @ Invite { room: Some(room), .. }) = &game.room_invite() {
+        let what = if game.opened_room() {
+            format!("There was no room called {room}, so you have opened it.")
+        } else {
+            format!("You have joined the room {room}, which was open already.")
+        };
+        output.tell(format!("{what} Friends join it with:\n  {} join \"{invite}\"", G::NAME));
     }
     attend(&game, window, output)
 }
@@ -167,11 +167,11 @@ fn attend<G: Game>(game: &Match<G>, window: Option<ShowStage<G>>, output: &Outpu
             }
         }
     }
-    Ok(report(game.finish(), output))
+    Ok(report(game, output))
 }
 
-fn report(summary: Summary, output: &Output) -> Exit {
-    let Summary { result, seats, last_final, stats, replays, desync_reports } = summary;
+fn report<G: Game>(game: &Match<G>, output: &Output) -> Exit {
+    let Summary { result, seats, last_final, stats, replays, desync_reports } = game.finish();
     let (ticks, checksum) = last_final.unwrap_or_default();
     let [replays, desync_reports] = [replays, desync_reports]
         .map(|paths| paths.iter().map(|path| files::shown(path)).collect::<Vec<_>>());
@@ -179,6 +179,7 @@ fn report(summary: Summary, output: &Output) -> Exit {
     for (name, value) in [
         ("seat", json!(seats.first())),
         ("seats", json!(seats)),
+        ("opened_room", json!(game.opened_room())),
         ("ticks", json!(ticks)),
         ("checksum", json!(checksum)),
         ("replays", json!(replays)),

@@ -1,10 +1,9 @@
-//! `sim` and `sync-test`: bot matches that need no network and no real time.
+//! `sim`: bot matches that need no network and no real time.
 
 use super::flags::{Connection, ModeFlags, Played, count, seconds};
 use crate::math::mix;
 use crate::netsim::{Faults, Report, Scenario};
-use crate::session;
-use crate::sim::{Mode, Turn};
+use crate::sim::Mode;
 use crate::state::Checksum;
 use crate::tools::output::{Exit, Output, progress_bar};
 use crate::tools::{Game, files};
@@ -14,7 +13,7 @@ use serde_json::json;
 use std::path::PathBuf;
 use tracing::subscriber::{NoSubscriber, with_default};
 
-const DEFAULT_SEED: u64 = 1;
+pub(super) const DEFAULT_SEED: u64 = 1;
 const MAX_LISTED: usize = 20;
 
 #[derive(clap::Args)]
@@ -77,15 +76,13 @@ impl Flags {
 
 /// This very command, for one seed.
 fn repeat_command<G: Game>(seed: u64) -> String {
-    let (mut words, mut given) = (
-        vec![G::NAME.to_owned()],
-        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()),
-    );
-    while let Some(word) = given.next() {
+    let (mut words, mut given) = (vec![G::NAME.to_owned()], std::env::args_os().skip(1));
+    while let Some(argument) = given.next() {
+        let word = argument.to_string_lossy();
         match word.split('=').next().unwrap_or_default() {
             "--seed" | "--runs" | "--record" if !word.contains('=') => _ = given.next(),
             "--seed" | "--runs" | "--record" | "--json" => {}
-            _ => words.push(if word.contains(' ') { format!("\"{word}\"") } else { word }),
+            _ => words.push(files::quoted(&argument)),
         }
     }
     format!("{} --seed {seed}", words.join(" "))
@@ -167,21 +164,4 @@ fn summarise<G: Game>(reports: &[(u64, Report)], flags: &Flags, output: &Output)
     });
     output.finish(lines.join("\n"), object);
     if failures.is_empty() { Exit::Done } else { Exit::Found }
-}
-
-pub(super) fn sync_test<G: Game>(played: &Played, seconds: u64, output: &Output) -> Result<Exit> {
-    let (hosting, ticks) = (played.hosting::<G>(DEFAULT_SEED)?, seconds * u64::from(G::TICK_RATE));
-    let mut bots: Vec<_> =
-        (0..G::SEATS as u64).map(|seat| G::bot(mix(hosting.seed) ^ seat)).collect();
-    let mut controller = |turn: &Turn<'_, G>| bots[turn.player].input(turn);
-    let problem = session::sync_test::<G>(&hosting.rules, hosting.seed, ticks, &mut controller)
-        .err()
-        .map(|failure| failure.to_string());
-    let unwatched =
-        if cfg!(debug_assertions) { "" } else { " Only a debug build watches for saturation." };
-    let text = problem.clone().unwrap_or_else(|| {
-        format!("All {ticks} ticks came out the same after every rollback.{unwatched}")
-    });
-    output.finish(text, json!({ "ticks": ticks, "problem": problem }));
-    Ok(if problem.is_some() { Exit::Found } else { Exit::Done })
 }

@@ -1,6 +1,7 @@
 //! `inspect`: what a replay holds, and its state at a tick.
 
-use crate::replay::{Ending, Item, Opening, Platform, Reader, StateDump};
+use super::status::Status;
+use crate::replay::{Ending, Item, Opening, Platform, Reader, StateDump, is_being_recorded};
 use crate::sim::{Entry, Name, Tick};
 use crate::state::{Image, State};
 use crate::tools::output::{Exit, Output};
@@ -55,22 +56,25 @@ pub(super) fn run<G: Game>(
     out: Option<&Path>,
     output: &Output,
 ) -> Result<Exit> {
+    let was_being_recorded = is_being_recorded(path);
     let mut reader = Reader::<G, _>::new(files::open(path)?)
         .with_context(|| format!("cannot play {}", files::shown(path)))?;
     let mut contents = Contents::default();
-    let problem = loop {
+    let error = loop {
         match reader.next_item() {
             Ok(Some(item)) => contents.note(item),
-            end => break end.err().map(|error| error.to_string()),
+            end => break end.err(),
         }
     };
+    let status = error.as_ref().map_or(Status::Ok, |error| Status::of(error, was_being_recorded));
+    let problem = error.filter(|_| status != Status::Recording).map(|error| error.to_string());
     let Contents { first_tick, last_tick, gaps, edits, players } = contents;
     let (header, first_tick) = (reader.header(), first_tick.unwrap_or_default());
     let mut object = json!({
         "game": header.game, "version": header.version, "title": header.title, "mode": header.mode_name(), "seed": header.seed,
         "tick_rate": header.tick_rate, "recorded_on": header.platform, "first_tick": first_tick, "ticks": last_tick,
         "players": players, "gaps": gaps, "edits": edits, "ending": reader.ending(), "problem": problem,
-        "rules": reader.rules().dump(),
+        "recording": status == Status::Recording, "rules": reader.rules().dump(),
     });
     let Some(tick) = tick else {
         let seconds = last_tick.since(first_tick) / u64::from(G::TICK_RATE);
@@ -97,7 +101,8 @@ pub(super) fn run<G: Game>(
             lines.push(format!("forked    the match went on from tick {tick} under another host"));
         }
         lines.extend(problem.map(|problem| format!("problem   {problem}")));
-        return Ok(output.finish(lines.join("\n"), object));
+        lines.extend((status == Status::Recording).then(|| "recording the match goes on".into()));
+        return Ok(output.finish(lines.join("\n"), object).max(status.exit()));
     };
 
     let mut cursor = files::cursor::<G>(path)?;
@@ -106,6 +111,7 @@ pub(super) fn run<G: Game>(
     })?;
     let dump = StateDump::of(tick, cursor.state(), Platform::current());
     out.map(|out| files::write_new(out, dump.to_json().as_bytes())).transpose()?;
+    problem.inspect(|problem| tracing::warn!("after tick {last_tick}, {problem}"));
     if !cursor.agrees() {
         tracing::warn!("at tick {tick} this build's state is not the one that the host had");
     }
@@ -128,5 +134,5 @@ pub(super) fn run<G: Game>(
     ] {
         object[name] = value;
     }
-    Ok(output.finish(text, object))
+    Ok(output.finish(text, object).max(status.exit()))
 }

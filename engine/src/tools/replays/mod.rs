@@ -2,6 +2,7 @@
 
 mod diff;
 mod inspect;
+mod status;
 mod verify;
 
 use super::output::{Exit, Output};

@@ -1,7 +1,10 @@
 //! `verify`: whether this machine computes what the recording hosts did.
 
+use super::status::Status;
 use crate::math::mix;
-use crate::replay::{EXTENSION, Outcome, Platform, ReplayError, Verdict, verify};
+use crate::replay::{
+    EXTENSION, Outcome, Platform, ReplayError, Verdict, is_being_recorded, verify,
+};
 use crate::sim::Tick;
 use crate::state::Checksum;
 use crate::tools::output::{Exit, Output, progress_bar};
@@ -13,37 +16,36 @@ use serde_json::json;
 use std::fmt::Write;
 use std::fs::File;
 use std::io::BufReader;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Serialize)]
 struct Finding {
     path: String,
-    status: &'static str,
+    status: Status,
     /// The last good tick.
     ticks: Option<Tick>,
     checksum: Option<Checksum>,
     first_bad_tick: Option<Tick>,
     problem: Option<String>,
     recorded_on: Option<Platform>,
+    /// The path as a shell needs it.
     #[serde(skip)]
-    exit: Exit,
+    argument: String,
 }
 
 impl Finding {
-    fn new(path: String, result: Result<Verdict, ReplayError>) -> Self {
+    fn new(path: &Path, check: impl FnOnce() -> Result<Verdict, ReplayError>) -> Self {
+        let (was_being_recorded, result) = (is_being_recorded(path), check());
         let (good, recorded_on) = result
             .as_ref()
             .ok()
             .map(|it| ((it.last_good_tick, it.checksum), it.header.platform.clone()))
             .unzip();
         let outcome = result.map_or_else(Outcome::Stopped, |verdict| verdict.outcome);
-        let (status, exit) = match outcome {
-            Outcome::Ok => ("ok", Exit::Done),
-            Outcome::Diverged(_) | Outcome::Panicked(_) => ("diverged", Exit::Found),
-            Outcome::Stopped(ReplayError::CutShort | ReplayError::Damaged(_)) => {
-                ("damaged", Exit::Found)
-            }
-            Outcome::Stopped(_) => ("unreadable", Exit::Failed),
+        let status = match &outcome {
+            Outcome::Ok => Status::Ok,
+            Outcome::Diverged(_) | Outcome::Panicked(_) => Status::Diverged,
+            Outcome::Stopped(error) => Status::of(error, was_being_recorded),
         };
         let (first_bad_tick, problem) = match outcome {
             Outcome::Ok => (None, None),
@@ -53,10 +55,12 @@ impl Finding {
             Outcome::Panicked(tick) => {
                 (None, Some(format!("this build's step panics in tick {tick}")))
             }
+            Outcome::Stopped(_) if status == Status::Recording => (None, None),
             Outcome::Stopped(error) => (None, Some(error.to_string())),
         };
         let (ticks, checksum) = good.unzip();
-        Self { path, status, ticks, checksum, first_bad_tick, problem, recorded_on, exit }
+        let (path, argument) = (files::shown(path), files::quoted(path.as_os_str()));
+        Self { path, status, ticks, checksum, first_bad_tick, problem, recorded_on, argument }
     }
 
     fn describe(&self, game: &str, text: &mut String) -> std::fmt::Result {
@@ -67,12 +71,7 @@ impl Finding {
         }
         self.problem.iter().try_for_each(|problem| write!(text, "\n           {problem}"))?;
         if let Some((tick, recorded_on)) = self.first_bad_tick.zip(self.recorded_on.as_ref()) {
-            let is_plain = |c: char| c.is_alphanumeric() || "/\\:._-".contains(c);
-            let path = if path.chars().all(is_plain) {
-                path.clone()
-            } else {
-                format!("'{}'", path.replace('\'', "'\\''"))
-            };
+            let path = &self.argument;
             write!(text, "\n  recorded by  {recorded_on}\n  verified by  {}", Platform::current())?;
             write!(text, "\n  To find the field, run this on the recording machine:")?;
             write!(text, "\n    {game} inspect {path} --tick {tick} --out tick-{tick}.json")?;
@@ -116,12 +115,11 @@ pub(super) fn run<G: Game>(paths: &[PathBuf], output: &Output) -> Result<Exit> {
     }
     let (files, built_in) = (collect(paths)?, if paths.is_empty() { G::REPLAYS } else { &[] });
     let bar = progress_bar((files.len() + built_in.len()) as u64);
-    let of_file = |path: &PathBuf| {
-        let file = File::open(path).map_err(ReplayError::from);
-        Finding::new(files::shown(path), file.and_then(|file| verify::<G>(BufReader::new(file))))
-    };
-    let of_built_in =
-        built_in.par_iter().map(|&(name, bytes)| Finding::new(name.to_owned(), verify::<G>(bytes)));
+    let of_file =
+        |path: &PathBuf| Finding::new(path, || verify::<G>(BufReader::new(File::open(path)?)));
+    let of_built_in = built_in
+        .par_iter()
+        .map(|&(name, bytes)| Finding::new(name.as_ref(), || verify::<G>(bytes)));
     let findings: Vec<Finding> =
         files.par_iter().map(of_file).chain(of_built_in).inspect(|_| bar.inc(1)).collect();
     drop(bar);
@@ -144,6 +142,6 @@ pub(super) fn run<G: Game>(paths: &[PathBuf], output: &Output) -> Result<Exit> {
         Platform::current()
     )?;
     output.finish(text, json!({ "replays": findings, "maths": maths, "platform": Platform::current(), "fingerprint": fingerprint }));
-    let exits = findings.iter().map(|finding| finding.exit);
+    let exits = findings.iter().map(|finding| finding.status.exit());
     Ok(exits.fold(if is_maths_right { Exit::Done } else { Exit::Found }, Exit::max))
 }

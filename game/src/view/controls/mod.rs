@@ -1,7 +1,14 @@
 //! From keys, the mouse and a gamepad to an input.
 
+mod capture;
 #[cfg_attr(not(any(feature = "gamepad", windows, target_os = "macos")), path = "no_gamepad.rs")]
 mod gamepad;
+mod layout;
+#[cfg_attr(not(target_os = "linux"), path = "no_x11.rs")]
+mod x11;
+
+pub(super) use layout::Layout;
+pub(super) use x11::Positions;
 
 use crate::rules::{Aim, Input};
 use crate::settings::{Key, Keys};
@@ -24,6 +31,11 @@ struct Pad {
 
 #[derive(Default)]
 pub(super) struct Controls {
+    pub(super) layout: Layout,
+    /// The key of each action, on that layout.
+    pub(super) keys: Keys,
+    positions: Option<Positions>,
+    capture: capture::Capture,
     gamepads: gamepad::Gamepads,
     /// Now, and in the frame before.
     pad: [Pad; 2],
@@ -47,31 +59,47 @@ fn named(keys: impl IntoIterator<Item = KeyCode>, is_on: fn(MouseButton) -> bool
 }
 
 impl Controls {
+    pub(super) fn new(positions: Option<Positions>) -> Self {
+        Self { positions, ..Self::default() }
+    }
+
     /// Reads the devices. Call it once a frame.
-    pub(super) fn poll(&mut self) {
+    pub(super) fn poll(&mut self, stored: &Keys) {
         self.pad = [self.gamepads.read(), self.pad[0]];
-        self.down = named(get_keys_down(), is_mouse_button_down);
-        self.pressed = named(get_keys_pressed(), is_mouse_button_pressed);
+        self.capture.set(MOUSE_BUTTONS.into_iter().any(is_mouse_button_down));
+        let mut keys = [
+            named(get_keys_down(), is_mouse_button_down),
+            named(get_keys_pressed(), is_mouse_button_pressed),
+        ];
+        if let Some(Ok(positions)) = self.positions.as_mut().map(|it| it.poll(&mut self.layout)) {
+            for (keys, positions) in keys.iter_mut().zip(positions) {
+                keys.retain(|key| matches!(key, Key::Other(_)));
+                keys.extend(positions.into_iter().map(Key::Position));
+            }
+        }
+        [self.down, self.pressed] =
+            keys.map(|keys| keys.iter().map(|key| self.layout.locate(key)).collect());
+        self.keys = self.layout.bind(stored);
     }
 
     pub(super) fn is_down(&self, key: &Key) -> bool {
-        self.down.contains(key) || self.was_pressed(key)
+        self.down.contains(&self.layout.locate(key)) || self.was_pressed(key)
     }
 
     pub(super) fn was_pressed(&self, key: &Key) -> bool {
-        self.pressed.contains(key)
+        self.pressed.contains(&self.layout.locate(key))
     }
 
     pub(super) fn any_pressed(&self) -> Option<&Key> {
         self.pressed.first()
     }
 
-    pub(super) fn was_pause_pressed(&self, keys: &Keys) -> bool {
-        self.was_pressed(&keys.pause) || self.pad[0].pause && !self.pad[1].pause
+    pub(super) fn was_pause_pressed(&self) -> bool {
+        self.was_pressed(&self.keys.pause) || self.pad[0].pause && !self.pad[1].pause
     }
 
     /// The input for a player who is drawn at `origin` on the screen.
-    pub(super) fn input(&mut self, keys: &Keys, origin: Vec2) -> Input {
+    pub(super) fn input(&mut self, origin: Vec2) -> Input {
         let (pad, mouse) = (self.pad[0], Vec2::from(mouse_position()));
         let is_pad_aiming = pad.aim.length() > 0.35;
         self.resting_mouse = self
@@ -87,6 +115,7 @@ impl Controls {
             Aim((it.to_angle() / TAU * 4096.0).round().rem_euclid(4096.0) as u16)
         });
 
+        let keys = &self.keys;
         let held = |key, arrow| f32::from(u8::from(self.is_down(key) || is_key_down(arrow)));
         let keyed = vec2(
             held(&keys.right, KeyCode::Right) - held(&keys.left, KeyCode::Left),

@@ -4,6 +4,7 @@ use super::{Choice, Options, Outcome, Page, Step, host, join, replays, rules_cho
 use crate::rules::World;
 use crate::view::Shell;
 use crate::view::ui::{self, egui};
+use truestep::net::Invite;
 use truestep::run::Match;
 use truestep::tools::{Game, Stage};
 
@@ -11,13 +12,18 @@ pub(super) fn show(context: &egui::Context, shell: &mut Shell) -> Outcome {
     // An invite that is pasted here needs only one more click.
     let pasted = context.input(|input| {
         input.events.iter().find_map(|event| {
-            if let egui::Event::Text(text) = event { Some(text.clone()) } else { None }
+            if let egui::Event::Paste(text) = event { Some(text.clone()) } else { None }
         })
     });
-    if let Some(invite) = pasted.filter(|text| {
-        text.parse::<truestep::net::Invite>().is_ok_and(|it| it.fingerprint.is_some())
-    }) {
-        return Ok(Some(Step::Open(Page::Join(join::Form::new(invite.trim()).into()))));
+    let focused = context.memory(|memory| memory.focused());
+    let is_in_field = focused.is_some_and(|id| egui::TextEdit::load_state(context, id).is_some());
+    // The name of a rules file would pass for that of a host.
+    let is_for_field = |text: &str| {
+        is_in_field && !text.parse::<Invite>().is_ok_and(|it| it.fingerprint.is_some())
+    };
+    if let Some(text) = pasted.filter(|text| !is_for_field(text) && !shell.has_dialog()) {
+        text.parse::<Invite>().map_err(|why| ui::sentence(format!("that is no invite: {why}")))?;
+        return Ok(Some(Step::Open(Page::Join(join::Form::new(text.trim()).into()))));
     }
     let area = egui::Area::new("home".into())
         .pivot(egui::Align2::CENTER_TOP)
@@ -56,8 +62,7 @@ fn play_solo(shell: &Shell) -> Result<Step, String> {
     // A duel needs an opponent.
     let bots = settings.bots.max(hosting.rules.is_versus().into());
     let setup = truestep::tools::setup(std::slice::from_ref(&settings.name), bots.into());
-    Ok(Step::Choose(Choice::Show(
-        Stage::Live(Match::offline(hosting, setup).map_err(ui::sentence)?),
-        None,
-    )))
+    Ok(Step::Choose(Choice::Show(Stage::Live(
+        Match::offline(hosting, setup).map_err(ui::sentence)?,
+    ))))
 }

@@ -89,9 +89,8 @@ impl Form {
             "The address must be one of this machine's IP addresses. Leave it empty to use them all.".to_owned()
         })?;
         setup.port = port(&self.port)?;
-        Ok(Step::Choose(Choice::Show(
-            Stage::Live(Match::host(hosting, setup).map_err(ui::sentence)?),
-            None,
-        )))
+        Ok(Step::Choose(Choice::Show(Stage::Live(
+            Match::host(hosting, setup).map_err(ui::sentence)?,
+        ))))
     }
 }

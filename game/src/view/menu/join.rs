@@ -99,6 +99,7 @@ impl Form {
         invite.port = port(&self.port)?.unwrap_or(invite.port);
         invite.code = optional::<Code>(&self.code, ui::sentence)?.or(invite.code);
         let mut room = RoomChoice::default();
+        room.must_exist = self.room.is_none();
         if let Some((rules, mode)) = &self.room {
             (invite.room, room.rule_set, room.mode) =
                 (Some(RoomName::generate()), rules.parse().ok(), Some(*mode));
@@ -132,12 +133,7 @@ impl Form {
             Attempt::Joining(game) => match game.status() {
                 Status::Joining => Attempt::Joining(game),
                 Status::Ended(Err(error)) => return Err(failure(&error)),
-                _ => {
-                    return Ok(Some(Step::Choose(Choice::Show(
-                        Stage::Live(game),
-                        Some(invite).filter(|it| it.room.is_some()),
-                    ))));
-                }
+                _ => return Ok(Some(Step::Choose(Choice::Show(Stage::Live(game))))),
             },
             resolving @ Attempt::Resolving(_) => resolving,
         };

@@ -16,7 +16,6 @@ use super::ui::{self, egui};
 use crate::rules::World;
 use egui::{Context, Ui};
 use macroquad::prelude::*;
-use truestep::net::Invite;
 use truestep::tools::{Game, Stage};
 use truestep::view::Playback;
 use truestep::{Mode, Name, Tick};
@@ -42,8 +41,7 @@ enum Page {
 
 /// What the user has decided on.
 pub(super) enum Choice {
-    /// With the invite to pass on, if it is a room on a server.
-    Show(Stage<World>, Option<Invite>),
+    Show(Stage<World>),
     Quit,
 }
 

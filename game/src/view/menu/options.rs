@@ -1,6 +1,6 @@
 //! Volumes, display and key bindings.
 
-use crate::settings::{Key, Keys};
+use crate::settings::Keys;
 use crate::view::ui::{self, egui};
 use crate::view::{Shell, sound};
 use macroquad::input::{KeyCode, is_key_pressed};
@@ -13,38 +13,25 @@ pub(in crate::view) struct Options {
     is_settling: bool,
 }
 
-fn actions(keys: &mut Keys) -> [(&'static str, &mut Key); 10] {
-    let Keys { up, down, left, right, fire, dash, ready, pause, chat, scores } = keys;
-    [
-        ("Up", up),
-        ("Fire", fire),
-        ("Down", down),
-        ("Dash", dash),
-        ("Left", left),
-        ("Ready", ready),
-        ("Right", right),
-        ("Pause", pause),
-        ("Chat", chat),
-        ("Scores", scores),
-    ]
-}
-
 impl Options {
     /// Says whether the user is done.
     pub(in crate::view) fn show(&mut self, context: &egui::Context, shell: &mut Shell) -> bool {
         let is_escaping = is_key_pressed(KeyCode::Escape)
             && !shell.has_dialog()
             && self.rebinding.take().is_none();
-        let settings = &mut shell.settings.current;
+        let (settings, mut keys) = (&mut shell.settings.current, shell.controls.keys.clone());
+        let bound = keys.actions();
         if let Some((index, key)) = self.rebinding.zip(shell.controls.any_pressed()) {
             // An action that had this key gets the old one, so none is ever left without.
-            let mut actions = actions(&mut settings.keys);
-            let old = actions[index].1.clone();
-            actions
-                .iter_mut()
-                .filter(|(_, bound)| *bound == key)
-                .for_each(|(_, bound)| **bound = old.clone());
-            (*actions[index].1, self.rebinding, self.is_settling) = (key.clone(), None, true);
+            let (stored, old) = (settings.keys.actions(), bound[index].1.clone());
+            for (nth, ((_, stored), (_, bound))) in stored.into_iter().zip(&bound).enumerate() {
+                if nth == index {
+                    *stored = key.clone();
+                } else if *bound == key {
+                    *stored = old.clone();
+                }
+            }
+            (self.rebinding, self.is_settling) = (None, true);
         }
         let is_deaf = self.is_settling;
         self.is_settling &= context.input(|input| input.pointer.any_down());
@@ -68,9 +55,11 @@ impl Options {
             );
             ui.separator();
             egui::Grid::new("keys").min_col_width(70.0).spacing([24.0, 6.0]).show(ui, |ui| {
-                for (index, (label, key)) in actions(&mut settings.keys).into_iter().enumerate() {
+                for (index, (label, key)) in bound.into_iter().enumerate() {
                     ui.label(label);
-                    let text = if self.rebinding == Some(index) { "Press a key" } else { &key.0 };
+                    let name = shell.controls.layout.label(key);
+                    shell.glyphs.need(context, &name);
+                    let text = if self.rebinding == Some(index) { "Press a key" } else { &name };
                     if ui
                         .add_sized(
                             [160.0, 30.0],

@@ -96,7 +96,7 @@ impl List {
         });
         Ok(chosen
             .transpose()?
-            .map(|stage| Step::Choose(Choice::Show(stage, None)))
+            .map(|stage| Step::Choose(Choice::Show(stage)))
             .or(is_back.then_some(Step::Open(Page::Home))))
     }
 }

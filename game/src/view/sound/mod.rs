@@ -1,12 +1,13 @@
 //! Synthesised effects and music. Without a sound card there is silence, and no error.
 
+mod device;
 mod mixer;
 mod score;
 
 use crate::rules::{Event, Phase};
 use crate::settings::Settings;
+use device::Device;
 use mixer::Mixer;
-use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use truestep::Seat;
 use truestep::view::{Certainty, Notice};
@@ -16,47 +17,27 @@ pub(super) const HAS_SOUND: bool = cfg!(any(feature = "sound", windows, target_o
 
 pub(super) struct Sound {
     mixer: Arc<Mutex<Mixer>>,
-    _device: Option<Box<dyn Any>>,
+    device: Device,
 }
 
 fn lock(mixer: &Mutex<Mixer>) -> MutexGuard<'_, Mixer> {
     mixer.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-#[cfg(any(feature = "sound", windows, target_os = "macos"))]
-fn open_device(
-    mut fill: impl FnMut(&mut [f32], usize, f32) + Send + 'static,
-) -> Option<Box<dyn Any>> {
-    use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-    let device = cpal::default_host().default_output_device()?;
-    let note = |error| tracing::debug!("there is no sound: {error}");
-    let format = device.default_output_config().map_err(note).ok()?.config();
-    let (channels, rate) = (format.channels.into(), format.sample_rate as f32);
-    let stream = device.build_output_stream(
-        format,
-        move |samples, _| fill(samples, channels, rate),
-        note,
-        None,
-    );
-    let stream = stream.and_then(|stream| stream.play().map(|()| stream));
-    Some(Box::new(stream.map_err(note).ok()?))
-}
-
-#[cfg(not(any(feature = "sound", windows, target_os = "macos")))]
-fn open_device(_: impl FnMut(&mut [f32], usize, f32) + Send + 'static) -> Option<Box<dyn Any>> {
-    None
-}
-
 impl Sound {
     pub(super) fn open() -> Self {
-        let mixer = Arc::<Mutex<Mixer>>::default();
-        let shared = mixer.clone();
-        Self {
-            mixer,
-            _device: open_device(move |samples, channels, rate| {
-                lock(&shared).fill(samples, channels, rate)
-            }),
-        }
+        Self { mixer: Arc::default(), device: Device::new() }
+    }
+
+    /// Opens the sound device, and opens it again if it has been lost. Call it once a frame.
+    pub(super) fn keep_open(&mut self) {
+        self.device.keep_open(macroquad::time::get_time(), |is_lost| {
+            let mixer = self.mixer.clone();
+            device::open(
+                move |samples, channels, rate| lock(&mixer).fill(samples, channels, rate),
+                is_lost,
+            )
+        });
     }
 
     /// Sets the volumes, and the music for this phase or for the menu.

@@ -140,9 +140,8 @@ impl Feed {
             }
         });
         if !self.is_typing() {
-            self.draft = (may_open
-                && shell.controls.was_pressed(&shell.settings.current.keys.chat))
-            .then(String::new);
+            self.draft = (may_open && shell.controls.was_pressed(&shell.controls.keys.chat))
+                .then(String::new);
         } else if is_key_pressed(KeyCode::Escape) {
             self.draft = None;
         } else if let Some(draft) = self

@@ -5,6 +5,7 @@ use crate::rules::{Arena, Event, Happening, Phase, Rules, TICK_RATE, Upgrade, Wh
 use crate::settings::Keys;
 use crate::view::Shell;
 use crate::view::art::{Ink, palette};
+use crate::view::controls::Controls;
 use crate::view::scene::{Scene, point};
 use crate::view::ui::{self, Pen, egui};
 use egui::{Align2, FontId};
@@ -88,9 +89,10 @@ impl Hud {
 
         let spot = size * vec2(0.5, 0.25);
         self.banner.take_if(|(.., at)| get_time() > *at + BANNER_SECONDS);
-        if let Some((title, detail, colour)) = prompt(frame, own, &shell.settings.current.keys)
+        if let Some((title, detail, colour)) = prompt(frame, own, &shell.controls)
             .filter(|_| self.banner.is_none() || frame.state().paused_by.is_some())
         {
+            shell.glyphs.need(context, &detail);
             pen.announce(spot, &title, &detail, colour);
         } else if let Some((text, colour, at)) = &self.banner {
             pen.announce(
@@ -104,7 +106,11 @@ impl Hud {
 }
 
 /// What the player is waiting for, or is being waited for to do.
-fn prompt(frame: &Frame<World>, own: Option<Seat>, keys: &Keys) -> Option<(String, String, Color)> {
+fn prompt(
+    frame: &Frame<World>,
+    own: Option<Seat>,
+    Controls { keys, layout, .. }: &Controls,
+) -> Option<(String, String, Color)> {
     let (world, rules) = (frame.state(), &*frame.rules);
     let (me, seconds_left) = (
         own.map(|seat| &world.players[seat.index()]),
@@ -128,17 +134,17 @@ fn prompt(frame: &Frame<World>, own: Option<Seat>, keys: &Keys) -> Option<(Strin
                 if me.is_ready {
                     "Waiting for the others".to_owned()
                 } else {
-                    format!("Press {} when you are ready", keys.ready.0)
+                    format!("Press {} when you are ready", layout.label(&keys.ready))
                 }
             });
             (format!("{ready}/{active} READY"), detail.unwrap_or_default(), palette::ACCENT)
         }
         (_, Phase::Countdown, Some(_)) if world.round == 0 => {
             let Keys { up, left, down, right, fire, dash, .. } = keys;
-            let help = format!(
-                "Move: {} {} {} {}     Fire: {}     Dash: {}",
-                up.0, left.0, down.0, right.0, fire.0, dash.0
-            );
+            let [up, left, down, right, fire, dash] =
+                [up, left, down, right, fire, dash].map(|key| layout.label(key));
+            let help =
+                format!("Move: {up} {left} {down} {right}     Fire: {fire}     Dash: {dash}");
             (seconds_left.max(1).to_string(), help, palette::ACCENT)
         }
         (_, Phase::Countdown, _) => {

@@ -10,7 +10,6 @@ use crate::view::ui::{self, Pen, egui};
 use macroquad::prelude::*;
 use std::time::Duration;
 use truestep::Seat;
-use truestep::net::Invite;
 use truestep::run::Match;
 use truestep::session::{Closure, Status};
 use truestep::view::Frame;
@@ -22,7 +21,6 @@ const OFFER_ALONE_AFTER: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Live {
-    room: Option<Invite>,
     feed: Feed,
     is_menu_open: bool,
     options: Option<Options>,
@@ -33,10 +31,6 @@ pub(super) struct Live {
 }
 
 impl Live {
-    pub(super) fn new(room: Option<Invite>) -> Self {
-        Self { room, ..Self::default() }
-    }
-
     /// `own` is this window's seat, and where on the screen its player is drawn.
     pub(super) fn show(
         &mut self,
@@ -56,10 +50,10 @@ impl Live {
             return Some(Exit::Leave);
         }
         let is_free = !self.feed.is_typing() && self.options.is_none() && !shell.has_dialog();
-        self.is_menu_open ^= is_free
-            && (is_key_pressed(KeyCode::Escape)
-                || shell.controls.was_pause_pressed(&shell.settings.current.keys));
+        self.is_menu_open ^=
+            is_free && (is_key_pressed(KeyCode::Escape) || shell.controls.was_pause_pressed());
         self.feed.show(context, shell, game, frame, is_free && !self.is_menu_open);
+        show_footnotes(context, game);
         if frame.network.bytes_down > 0 {
             network::show_indicator(
                 context,
@@ -92,7 +86,7 @@ impl Live {
             None
         };
         if let Some((seat, origin)) = own {
-            let mut input = shell.controls.input(&shell.settings.current.keys, origin);
+            let mut input = shell.controls.input(origin);
             input.fire &= !context.is_pointer_over_area() && verdict.is_none();
             input =
                 if is_playing { input } else { Input { aim: self.held.aim, ..Input::default() } };
@@ -139,7 +133,7 @@ impl Live {
         frame: &Frame<World>,
         is_aiming: bool,
     ) {
-        if shell.controls.is_down(&shell.settings.current.keys.scores) && !self.feed.is_typing() {
+        if shell.controls.is_down(&shell.controls.keys.scores) && !self.feed.is_typing() {
             ui::panel(context, "Scores", 580.0, |ui| {
                 scores::table(ui, frame, frame.state(), false)
             });
@@ -175,7 +169,7 @@ impl Live {
     }
 
     fn invite_row(&mut self, ui: &mut egui::Ui, game: &Match<World>) {
-        let Some(invite) = game.invite().or(self.room.as_ref()) else { return };
+        let Some(invite) = game.invite().cloned().or_else(|| game.room_invite()) else { return };
         ui.horizontal(|ui| {
             if ui
                 .add_sized(
@@ -191,10 +185,9 @@ impl Live {
                 ui.ctx().copy_text(invite.to_string());
                 self.copied_until = get_time() + 2.0;
             }
-            let reach = if invite.room.is_some() {
-                "Anyone who has it can join this room.".to_owned()
-            } else {
-                format!("For the internet, forward UDP port {}.", invite.port)
+            let reach = match &invite.room {
+                Some(room) => format!("Anyone who has it can join the room {room}."),
+                None => format!("For the internet, forward UDP port {}.", invite.port),
             };
             ui::hint(
                 ui,
@@ -230,6 +223,21 @@ impl Live {
                 })
             },
         )
+    }
+}
+
+/// In the bottom right corner: the room's name, and why the match is not being recorded.
+fn show_footnotes(context: &egui::Context, game: &Match<World>) {
+    let room = game.room_invite().and_then(|invite| invite.room);
+    let lines = [
+        room.map(|room| (format!("Room {room}"), palette::FAINT)),
+        game.recording_problem().map(|why| (format!("Not recording: {why}"), palette::WARNING)),
+    ];
+    let mut corner = Vec2::from(<[f32; 2]>::from(context.screen_rect().max)) - vec2(14.0, 12.0);
+    for (text, colour) in lines.into_iter().flatten() {
+        let font = egui::FontId::proportional(15.0);
+        Pen::new(context).write(corner, egui::Align2::RIGHT_BOTTOM, &text, font, colour);
+        corner.y -= 20.0;
     }
 }
 

@@ -17,7 +17,6 @@ use hud::Hud;
 use live::Live;
 use macroquad::prelude::*;
 use truestep::Seat;
-use truestep::net::Invite;
 use truestep::tools::Stage;
 use truestep::view::Frame;
 
@@ -44,8 +43,7 @@ fn name_of(frame: &Frame<World>, seat: Seat) -> String {
 }
 
 impl Show {
-    /// `room` is the invite to pass on, for a room on a server.
-    pub(super) fn new(stage: Stage<World>, room: Option<Invite>) -> Self {
+    pub(super) fn new(stage: Stage<World>) -> Self {
         tracing::debug!(
             "showing a {}",
             if matches!(stage, Stage::Live(_)) { "match" } else { "replay" }
@@ -55,7 +53,7 @@ impl Show {
             frame: None,
             scene: Scene::default(),
             hud: Hud::default(),
-            live: Live::new(room),
+            live: Live::default(),
             network: Default::default(),
         }
     }

@@ -2,6 +2,7 @@
 
 use super::{Exit, name_of, scores};
 use crate::rules::{Happening, Input, Who, World};
+use crate::settings::Key;
 use crate::view::Shell;
 use crate::view::art::palette;
 use crate::view::ui::{self, egui};
@@ -22,7 +23,7 @@ pub(super) fn show(
     // The keys below are the viewer's own, and must not also press a button.
     context.memory_mut(|memory| memory.stop_text_input());
     let verdict = scores::verdict(frame);
-    if verdict.is_some() || shell.controls.is_down(&shell.settings.current.keys.scores) {
+    if verdict.is_some() || shell.controls.is_down(&shell.controls.keys.scores) {
         ui::panel(context, verdict.as_deref().unwrap_or("Scores"), 580.0, |ui| {
             scores::table(ui, frame, frame.state(), false)
         });
@@ -49,8 +50,8 @@ pub(super) fn show(
             ui.horizontal(|ui| {
                 ui.spacing_mut().button_padding.x = 8.0;
                 ui.spacing_mut().item_spacing.x = 6.0;
-                let is_leaving = button(ui, "Close", "Esc", KeyCode::Escape);
-                show_transport(ui, playback);
+                let is_leaving = button(ui, "Close", "Esc", is_key_pressed(KeyCode::Escape));
+                show_transport(ui, shell, playback);
                 show_timeline(ui, playback);
                 is_leaving
             })
@@ -58,21 +59,22 @@ pub(super) fn show(
     is_leaving.inner.inner.then_some(Exit::Leave)
 }
 
-fn button(ui: &mut Ui, label: &str, tip: &str, key: KeyCode) -> bool {
+fn button(ui: &mut Ui, label: &str, tip: &str, is_keyed: bool) -> bool {
     ui.add(egui::Button::new(label).min_size(vec2(34.0, 0.0))).on_hover_text(tip).clicked()
-        || is_key_pressed(key)
+        || is_keyed
 }
 
-fn show_transport(ui: &mut Ui, playback: &mut Playback<World>) {
+fn show_transport(ui: &mut Ui, shell: &Shell, playback: &mut Playback<World>) {
     let (tick, speed) = (playback.tick(), playback.speed());
-    let back = button(ui, "⏮", "One tick back (comma). Left goes back 5 s", KeyCode::Comma);
+    let [comma, full_stop] = [',', '.'].map(|it| shell.controls.was_pressed(&Key::Symbol(it)));
+    let back = button(ui, "⏮", "One tick back (comma). Left goes back 5 s", comma);
     playback.paused ^= button(
         ui,
         if playback.paused { "▶" } else { "⏸" },
         "Play or pause (Space)",
-        KeyCode::Space,
+        is_key_pressed(KeyCode::Space),
     );
-    let forward = button(ui, "⏭", "One tick on (full stop). Right goes on 5 s", KeyCode::Period);
+    let forward = button(ui, "⏭", "One tick on (full stop). Right goes on 5 s", full_stop);
     playback.paused |= back || forward;
     let seeks = [
         (back, tick - 1),
@@ -82,9 +84,9 @@ fn show_transport(ui: &mut Ui, playback: &mut Playback<World>) {
     ];
     seeks.into_iter().filter(|(is_asked, _)| *is_asked).for_each(|(_, tick)| playback.seek(tick));
 
-    let slower = button(ui, "−", "Slower (Down)", KeyCode::Down);
+    let slower = button(ui, "−", "Slower (Down)", is_key_pressed(KeyCode::Down));
     ui.monospace(format!("{speed:>4}x"));
-    let faster = button(ui, "+", "Faster (Up)", KeyCode::Up);
+    let faster = button(ui, "+", "Faster (Up)", is_key_pressed(KeyCode::Up));
     playback.set_speed(speed * f32::from(i8::from(faster) - i8::from(slower)).exp2());
     let (first, last) = (playback.first_tick(), playback.survey().last_tick);
     ui.monospace(format!(

@@ -2,14 +2,21 @@
 //!
 //! A whole font for them takes seconds and hundreds of megabytes to load. So the few characters in use
 //! are traced from Unifont's bitmaps into a small TrueType font, which the interface falls back on.
+//! One that Unifont lacks too is drawn as its number, so that no two look the same.
 
 use egui_macroquad::egui::{Context, FontData, FontDefinitions, FontId};
 use std::collections::BTreeSet;
+use unifont::Glyph;
 
 const MAX_GLYPHS: usize = 4096;
 const SHORTEST_REBUILD_GAP_SECONDS: f64 = 0.25;
 /// Font units to a bitmap's pixel.
 const PIXEL: i16 = 64;
+/// The hexadecimal digits in three by five pixels. Each octal digit is one row.
+const DIGITS: [u16; 16] = [
+    0o75557, 0o26227, 0o71747, 0o71317, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717,
+    0o25755, 0o65656, 0o34443, 0o65556, 0o74647, 0o74644,
+];
 
 #[derive(Default)]
 pub(in crate::view) struct Glyphs {
@@ -21,9 +28,7 @@ pub(in crate::view) struct Glyphs {
 impl Glyphs {
     /// Makes sure that `text` can be drawn, from a frame or two on.
     pub(in crate::view) fn need(&mut self, context: &Context, text: &str) {
-        for character in
-            text.chars().filter(|&it| !it.is_ascii() && unifont::get_glyph(it).is_some())
-        {
+        for character in text.chars().filter(|it| !it.is_ascii()) {
             if !self.wanted.contains(&character)
                 && !context.fonts(|fonts| fonts.has_glyph(&FontId::default(), character))
             {
@@ -56,8 +61,21 @@ fn longs(numbers: impl IntoIterator<Item = usize>) -> Vec<u8> {
     numbers.into_iter().flat_map(|number| (number as u32).to_be_bytes()).collect()
 }
 
+/// A character's code point as two rows of three hexadecimal digits.
+fn numbered(character: char) -> Glyph {
+    let mut rows = [0; 16];
+    for place in 0..6 {
+        let shape = DIGITS[(character as usize) >> (20 - 4 * place) & 15];
+        for line in 0..5 {
+            let pixels = shape >> (12 - 3 * line) & 7;
+            rows[2 + 7 * (place / 3) + line] |= pixels << (11 - 4 * (place % 3));
+        }
+    }
+    Glyph::Fullwidth(rows)
+}
+
 /// A glyph with one rectangle for each run of lit pixels.
-fn outline(glyph: &unifont::Glyph) -> Vec<u8> {
+fn outline(glyph: &Glyph) -> Vec<u8> {
     let mut corners = Vec::new();
     for (row, top) in (0..16).zip((-1..=14).rev()) {
         let mut left = 0;
@@ -90,10 +108,10 @@ fn outline(glyph: &unifont::Glyph) -> Vec<u8> {
 
 /// The tables that a rasteriser needs, and no others. Glyph 0 is the empty one.
 fn true_type(characters: &BTreeSet<char>) -> Vec<u8> {
-    let glyphs: Vec<_> = characters
-        .iter()
-        .filter_map(|&character| Some((character, unifont::get_glyph(character)?)))
-        .collect();
+    let numbers: Vec<_> = characters.iter().map(|&character| numbered(character)).collect();
+    let bitmap =
+        |(&character, number)| (character, unifont::get_glyph(character).unwrap_or(number));
+    let glyphs: Vec<_> = characters.iter().zip(&numbers).map(bitmap).collect();
     let (outlines, count) = (
         glyphs.iter().map(|(_, glyph)| outline(glyph)).collect::<Vec<_>>(),
         glyphs.len() as i16 + 1,
@@ -152,7 +170,7 @@ fn true_type(characters: &BTreeSet<char>) -> Vec<u8> {
 #[test]
 fn every_script_gets_glyphs() {
     let (context, mut glyphs, text) =
-        (Context::default(), Glyphs::default(), "李雷さくら민준Дарья");
+        (Context::default(), Glyphs::default(), "李雷さくら민준Дарья𞤀𞤁𠮷");
     let can_draw = || context.fonts(|fonts| fonts.has_glyphs(&FontId::default(), text));
     _ = context.run(Default::default(), |context| {
         assert!(!can_draw());

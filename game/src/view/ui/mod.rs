@@ -1,16 +1,28 @@
 //! The interface's theme, and the widgets that its screens share.
 
+mod clipboard;
 mod glyphs;
 mod pen;
+mod typing;
 
+pub(super) use clipboard::Clipboard;
 pub(super) use egui_macroquad::egui;
 pub(super) use glyphs::Glyphs;
 pub(super) use pen::Pen;
+pub(super) use typing::Typing;
 
 use super::art::palette;
 use egui::{Align2, Color32, Context, FontId, Response, RichText, Stroke, TextStyle, Ui};
 use macroquad::color::Color;
 use macroquad::window::{screen_dpi_scale, screen_height, screen_width};
+
+/// The points that the window library's unit of scrolling is worth. That unit is a notch of the wheel
+/// on X11, a 120th of one on Windows, and a point on macOS.
+const POINTS_PER_SCROLL_UNIT: f32 = cfg_select! {
+    windows => 0.5,
+    target_os = "macos" => 1.0,
+    _ => 60.0,
+};
 
 pub(super) fn colour(of: Color) -> Color32 {
     let [red, green, blue, alpha] = of.into();
@@ -23,6 +35,8 @@ pub(super) fn apply_theme(context: &Context) {
     context.options_mut(|options| options.zoom_with_keyboard = false);
     // A second pass would see a frame's key presses again.
     context.options_mut(|options| options.max_passes = std::num::NonZeroUsize::MIN);
+    // The bindings divide every system's unit by 90.
+    context.options_mut(|options| options.line_scroll_speed = 90.0 * POINTS_PER_SCROLL_UNIT);
     context.style_mut(|style| {
         style.text_styles = [
             (TextStyle::Heading, FontId::monospace(26.0)),

@@ -1,8 +1,10 @@
-//! What a server counts. Nothing here has a label, so no name or code can get in.
+//! What a server counts. Labels are fixed words, so no name or code can get in.
 
 #[cfg(feature = "monitoring")]
 mod open_metrics;
 
+use crate::run::refusals::Refusals;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// A number that any thread may change. Nothing is ordered by it.
@@ -31,10 +33,11 @@ impl Count {
 #[derive(Default)]
 pub(super) struct Metrics {
     pub(super) rooms: Count,
+    pub(super) rooms_stalled: Count,
     pub(super) guests: Count,
     pub(super) rooms_opened: Count,
     pub(super) rooms_crashed: Count,
-    pub(super) refusals: Count,
+    pub(super) refusals: Mutex<Refusals>,
     pub(super) desyncs: Count,
     pub(super) bytes_received: Count,
     pub(super) bytes_sent: Count,

@@ -9,6 +9,7 @@ use anyhow::Result;
 use endpoint::Endpoint;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(super) struct Monitoring {
     endpoint: Option<Endpoint>,
@@ -20,12 +21,13 @@ impl Monitoring {
         server: &Arc<Server>,
         metrics_address: Option<SocketAddr>,
         agones_port: Option<u16>,
-        max_rooms: usize,
+        (max_rooms, allocation_patience): (usize, Duration),
     ) -> Result<Self> {
         let endpoint = metrics_address.map(|address| Endpoint::start(address, server.clone()));
         Ok(Self {
             endpoint: endpoint.transpose()?,
-            agones: agones_port.map(|port| Agones::start(port, server.clone(), max_rooms)),
+            agones: agones_port
+                .map(|port| Agones::start(port, server.clone(), max_rooms, allocation_patience)),
         })
     }
 

@@ -1,11 +1,19 @@
 //! What the game remembers of its user, in `settings.toml`.
 
+mod keys;
+
+#[cfg(feature = "window")]
+pub(crate) use keys::Key;
+pub(crate) use keys::Keys;
+
 use crate::rules::World;
 use crate::text::line_at;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+#[cfg(feature = "window")]
+use toml_edit::{DocumentMut, Item};
 use truestep::run::Folders;
 use truestep::{Mode, Name};
 
@@ -35,44 +43,6 @@ pub(crate) struct Settings {
     pub(crate) keys: Keys,
 }
 
-/// What each action is bound to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Keys {
-    pub(crate) up: Key,
-    pub(crate) down: Key,
-    pub(crate) left: Key,
-    pub(crate) right: Key,
-    pub(crate) fire: Key,
-    pub(crate) dash: Key,
-    pub(crate) ready: Key,
-    pub(crate) pause: Key,
-    pub(crate) chat: Key,
-    pub(crate) scores: Key,
-}
-
-/// A key or a mouse button, by the name that the window library gives it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub(crate) struct Key(pub(crate) String);
-
-const KEY_NAMES: &str = "A B C D E F G H I J K L M N O P Q R S T U V W X Y Z \
-    Key0 Key1 Key2 Key3 Key4 Key5 Key6 Key7 Key8 Key9 Kp0 Kp1 Kp2 Kp3 Kp4 Kp5 Kp6 Kp7 Kp8 Kp9 KpEnter \
-    Up Down Left Right Space Enter Tab Backspace Insert Delete Home End PageUp PageDown CapsLock \
-    LeftShift RightShift LeftControl RightControl LeftAlt RightAlt Apostrophe Comma Minus Period Slash \
-    Semicolon Equal LeftBracket RightBracket Backslash GraveAccent MouseLeft MouseRight MouseMiddle";
-
-impl TryFrom<String> for Key {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        let known = KEY_NAMES.split(' ').find(|known| known.eq_ignore_ascii_case(name.trim()));
-        known.map(|known| Self(known.to_owned())).ok_or_else(|| {
-            format!("{name:.32?} is not a key such as W, Key1, Space, LeftShift or MouseRight")
-        })
-    }
-}
-
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -88,15 +58,6 @@ impl Default for Settings {
             predict_teammates: false,
             keys: Keys::default(),
         }
-    }
-}
-
-impl Default for Keys {
-    fn default() -> Self {
-        let [up, down, left, right, fire, dash, ready, pause, chat, scores] =
-            ["W", "S", "A", "D", "MouseLeft", "Space", "R", "P", "Enter", "Tab"]
-                .map(|name| Key(name.to_owned()));
-        Self { up, down, left, right, fire, dash, ready, pause, chat, scores }
     }
 }
 
@@ -132,23 +93,8 @@ impl Store {
     }
 
     fn at(path: PathBuf) -> (Self, Option<String>) {
-        let text = match File::open(&path)
-            .and_then(|file| io::read_to_string(file.take(MAX_FILE_BYTES + 1)))
-        {
-            Ok(text) if text.len() as u64 > MAX_FILE_BYTES => {
-                Err("it is larger than 64 KiB".to_owned())
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-            text => text.map_err(|error| error.to_string()),
-        };
-        let parse = |text: String| {
-            toml::from_str::<Settings>(&text).map_err(|error| {
-                let line = line_at(&text, error.span().unwrap_or_default().start);
-                format!("line {line}: {}", error.message().replace(char::is_control, "?"))
-            })
-        };
-        match text.and_then(parse) {
-            Ok(current) => (Self { saved: Some((path, current.clone())), current }, None),
+        match read(&path) {
+            Ok((_, current)) => (Self { saved: Some((path, current.clone())), current }, None),
             Err(why) => {
                 let problem = format!(
                     "The settings in {} cannot be read ({why}). The file is left as it is, and the defaults are used. Correct or delete it to save settings again.",
@@ -159,24 +105,70 @@ impl Store {
         }
     }
 
-    /// Writes the settings if they have changed. After a failure it tries no more.
+    /// Writes the settings that have changed. After a failure it tries no more.
+    ///
+    /// The rest of the file is kept as it is now, with its comments and whatever an editor or another
+    /// copy of the game has changed meanwhile.
     #[cfg(feature = "window")]
     pub(crate) fn save(&mut self) -> Result<(), String> {
-        let Some((path, _)) = self.saved.take_if(|(_, saved)| *saved != self.current) else {
+        let Some((path, saved)) = self.saved.take_if(|(_, saved)| *saved != self.current) else {
             return Ok(());
         };
-        let write = || {
+        let write = || -> Result<(), Box<dyn std::error::Error>> {
+            let (before, after) = (toml::to_string(&saved)?, toml::to_string(&self.current)?);
+            let (text, _) = read(&path)?;
+            let mut file: DocumentMut = if text.is_empty() { &after } else { &text }.parse()?;
+            let [before, after] = [before.parse::<DocumentMut>()?, after.parse()?];
+            copy_changes(before.as_item(), after.as_item(), file.as_item_mut());
+            // A link to the file stays a link.
+            let path = path.canonicalize().unwrap_or(path.clone());
             path.parent().map(std::fs::create_dir_all).transpose()?;
             // Through another file, so that a crash leaves the old settings whole.
             let draft = path.with_extension(format!("{}.new", std::process::id()));
-            std::fs::write(&draft, toml::to_string(&self.current).map_err(io::Error::other)?)?;
-            std::fs::rename(draft, &path)
+            let mut output = File::create(&draft)?;
+            io::Write::write_all(&mut output, file.to_string().as_bytes())
+                .and_then(|()| output.sync_all())
+                .and_then(|()| std::fs::rename(&draft, &path))
+                .inspect_err(|_| _ = std::fs::remove_file(&draft))?;
+            Ok(())
         };
         write().map_err(|error| {
             format!("The settings cannot be saved to {}: {error}.", path.display())
         })?;
         self.saved = Some((path, self.current.clone()));
         Ok(())
+    }
+}
+
+/// The file's text and its settings. A file that is not there is an empty one.
+fn read(path: &Path) -> Result<(String, Settings), String> {
+    let text = match File::open(path).and_then(|it| io::read_to_string(it.take(MAX_FILE_BYTES + 1)))
+    {
+        Ok(text) if text.len() as u64 > MAX_FILE_BYTES => {
+            Err("it is larger than 64 KiB".to_owned())
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        text => text.map_err(|error| error.to_string()),
+    }?;
+    let settings = toml::from_str(&text).map_err(|error| {
+        let line = line_at(&text, error.span().unwrap_or_default().start);
+        format!("line {line}: {}", error.message().replace(char::is_control, "?"))
+    })?;
+    Ok((text, settings))
+}
+
+#[cfg(feature = "window")]
+fn copy_changes(before: &Item, after: &Item, file: &mut Item) {
+    for (key, new) in after.as_table().into_iter().flatten() {
+        if new.to_string() == before[key].to_string() {
+            continue;
+        } else if new.is_table() {
+            copy_changes(&before[key], new, &mut file[key]);
+        } else if let Some(mut value) = new.as_value().cloned() {
+            let old = &mut file[key];
+            old.as_value().inspect(|old| *value.decor_mut() = old.decor().clone());
+            *old = value.into();
+        }
     }
 }
 
@@ -210,12 +202,25 @@ mod tests {
 
     #[test]
     fn every_key_that_a_release_has_written_still_reads() {
-        let (_folder, path) = stored(include_str!("../../tests/game/stored/settings.toml"));
+        let (_folder, path) = stored(include_str!("../../../tests/game/stored/settings.toml"));
         let (Store { current, .. }, problem) = Store::at(path);
         assert_eq!(
-            (problem, current.mode, current.keys.dash.0.as_str()),
-            (None, Mode::Lockstep, "MouseRight")
+            (problem, current.mode, current.keys.dash.to_string()),
+            (None, Mode::Lockstep, "MouseRight".to_owned())
         );
+    }
+
+    #[test]
+    fn saving_keeps_comments_and_what_another_copy_has_saved() {
+        let (_folder, path) = stored("# Mine.\nbots = 2 # A pair.\n");
+        let [mut first, mut second] = [(); 2].map(|()| Store::at(path.clone()).0);
+        (first.current.bots, first.current.keys.dash) = (3, Key::Position('e'));
+        (second.current.shake, second.current.keys.fire) = (false, Key::Position(';'));
+        first.save().and(second.save()).unwrap();
+        let keys = Keys { dash: Key::Position('e'), fire: Key::Position(';'), ..Keys::default() };
+        let (text, settings) = read(&path).unwrap();
+        assert_eq!(settings, Settings { bots: 3, shake: false, keys, ..Settings::default() });
+        assert!(text.starts_with("# Mine.\nbots = 3 # A pair.\n"), "{text}");
     }
 
     #[test]
