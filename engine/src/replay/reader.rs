@@ -13,9 +13,9 @@ use std::io::{Read, Seek, SeekFrom};
 use std::sync::Arc;
 
 /// The lists and tables in a file's states may hold this many numbers, however small the file is.
-/// It is as many as one state may hold, zeros included.
+/// Zeros count here, so it is more than the most that one state may store.
 const FREE_NUMBERS: u64 = 4 * MAX_VALUES as u64;
-/// They may hold this many more for each byte of the file. Real states have about one to a byte.
+/// They may hold this many more for each byte of the file.
 const NUMBERS_PER_BYTE: u64 = 64;
 
 /// One thing that a replay holds.

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
-/// About 2 MB, which is hours of a busy server's log.
+/// A few megabytes, so that a reader that only pauses loses nothing.
 const MAX_WAITING_LINES: usize = 16_384;
 /// How long an ending program waits for its log to be read.
 const FLUSH_PATIENCE_MS: u32 = 2000;
