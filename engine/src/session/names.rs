@@ -34,7 +34,10 @@ impl TakenNames {
     /// keeps the number that they had `before`.
     pub(super) fn claim(&mut self, wanted: &Name, before: Option<&Name>) -> Name {
         let is_visible = !looks(wanted)[0].chars().all(is_combining_mark);
-        let base = if is_visible { wanted.clone() } else { Name::default() };
+        // Few fonts can put a separate accent on its letter. Composing may make a name too long.
+        let composed = || wanted.as_str().nfc().collect::<String>().parse();
+        let base = is_visible.then(|| composed().unwrap_or_else(|_| wanted.clone()));
+        let base = base.unwrap_or_default();
         // Each other member rules out two numbers at most, one for each of its looks.
         let numbers = 2..=2 * MAX_PEERS * MAX_ATTENDEES;
         let numbered = numbers.map(|number| base.with_suffix(&format!(" ({number})")));

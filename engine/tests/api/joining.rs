@@ -70,7 +70,7 @@ fn everyone_on_a_roster_can_be_seen_and_told_apart() {
         ("\u{3164}", "Player (2)"),
         ("\u{2800}\u{200d}\u{301}", "Player (3)"),
         ("Zoë", "Zoë"),
-        ("Zoe\u{308}", "Zoe\u{308} (2)"),
+        ("Zoe\u{308}", "Zoë (2)"),
         ("Zoe", "Zoe"),
         ("李雷", "李雷"),
         ("李蕾", "李蕾"),

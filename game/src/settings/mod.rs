@@ -70,9 +70,10 @@ fn mode_in_any_case<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Mode, D
 /// A whole number, which an editor may have written as `2.0`.
 #[expect(clippy::disallowed_types, reason = "settings never reach the simulation")]
 fn up_to<'de, const MOST: u8, D: serde::Deserializer<'de>>(from: D) -> Result<u8, D::Error> {
-    let number = f64::deserialize(from)?;
-    (0..=MOST).find(|&whole| f64::from(whole) == number).ok_or_else(|| {
-        serde::de::Error::custom(format!("expected a whole number from 0 to {MOST}"))
+    let number = f64::deserialize(from).ok();
+    (0..=MOST).find(|&whole| Some(whole.into()) == number).ok_or_else(|| {
+        let problem = format!("expected a whole number from 0 to {MOST}, without quotes");
+        serde::de::Error::custom(problem)
     })
 }
 
@@ -228,6 +229,7 @@ mod tests {
         for (text, cause) in [
             ("name = \"Ada\"\nshaek = true", "line 2: unknown field"),
             ("bots = 9", "from 0 to 7"),
+            ("\nbots = '2'", "line 2: expected a whole number from 0 to 7, without quotes"),
             ("name = ", "line 1"),
         ] {
             let (_folder, path) = stored(text);
