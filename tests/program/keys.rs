@@ -1,7 +1,7 @@
 //! A server's key and a player's identity stay what they were.
 
 use crate::process::{HEADLESS, Process, User};
-use truestep::net::{Identity, Invite};
+use truestep::net::Invite;
 
 const SERVE: &str = "serve --bind 127.0.0.1 --port 0 --open --no-record --json";
 
@@ -46,7 +46,8 @@ fn a_key_as_an_editor_saves_it_is_the_same_and_a_damaged_one_is_reported_and_kep
 #[test]
 fn invites_to_the_first_releases_servers_still_work_for_their_own_user() {
     let (user, key) = (User::new(), include_bytes!("../game/stored/identity-1.key"));
-    let (first, second) = (user.path("holdout/identity-1.key"), Identity::generate());
+    let first = user.path("holdout/identity-1.key");
+    let second = truestep::net::Identity::generate();
     std::fs::create_dir(user.path("holdout")).unwrap();
     std::fs::write(user.path("holdout/identity-2.key"), second.secret()).unwrap();
     std::fs::write(&first, &key[..20]).unwrap();

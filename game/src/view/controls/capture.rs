@@ -1,21 +1,19 @@
-//! Keeping the mouse's events while a button is down outside the window.
+//! Making sure that the release of a mouse button reaches the window.
 //!
-//! X11 and macOS do so by themselves. On Windows the release would go to another window, and the
-//! button would stay down here.
+//! X11 and macOS do so by themselves. On Windows a release outside would go to another window, and
+//! the button would stay down here, so the pointer is kept inside for as long as a button is down.
 
 #[derive(Default)]
-pub(super) struct Capture(#[cfg(windows)] Option<winsafe::guard::ReleaseCaptureGuard>);
+pub(super) struct Capture {
+    is_on: bool,
+}
 
 impl Capture {
     pub(super) fn set(&mut self, is_any_button_down: bool) {
-        cfg_select! {
-            windows => {
-                let capture = || Some(winsafe::HWND::GetActiveWindow()?.SetCapture());
-                self.0 = is_any_button_down.then(|| self.0.take().or_else(capture)).flatten();
-            }
-            _ => {
-                _ = is_any_button_down;
-            }
+        if cfg!(windows) && self.is_on != is_any_button_down {
+            self.is_on = is_any_button_down;
+            // The function of this name in macroquad would also make positions relative.
+            macroquad::miniquad::window::set_cursor_grab(self.is_on);
         }
     }
 }
