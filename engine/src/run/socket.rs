@@ -24,7 +24,9 @@ const MAX_CALLERS: usize = 16_384;
 pub(super) struct Socket {
     pub(super) udp: UdpSocket,
     pub(super) address: SocketAddr,
-    state: UdpSocketState,
+    /// Learns which address was called. `None` if the socket has only one, or if the system cannot
+    /// tell, as Wine cannot for IPv4.
+    state: Option<UdpSocketState>,
     callers: Mutex<Callers>,
 }
 
@@ -81,18 +83,16 @@ impl Socket {
         // The system may allow less.
         _ = socket.set_recv_buffer_size(BUFFER_BYTES);
         socket.bind(&address.into())?;
+        socket.set_nonblocking(true)?;
         let udp = UdpSocket::from(socket);
         let callers = Callers {
             recent: BTreeMap::new(),
             older: BTreeMap::new(),
             recent_since: Instant::now(),
         };
-        Ok(Self {
-            address: udp.local_addr()?,
-            state: UdpSocketState::new((&udp).into())?,
-            udp,
-            callers: Mutex::new(callers),
-        })
+        let state = address.ip().is_unspecified().then(|| UdpSocketState::new((&udp).into()).ok());
+        let (state, callers) = (state.flatten(), Mutex::new(callers));
+        Ok(Self { address: udp.local_addr()?, udp, state, callers })
     }
 
     /// Reads once into `buffer`, which has [`READ_BYTES`]. It fails only when nothing is waiting.
@@ -101,16 +101,23 @@ impl Socket {
         buffer: &'a mut [u8],
     ) -> io::Result<impl Iterator<Item = Datagram> + use<'a>> {
         let mut metas = [RecvMeta::default()];
+        let read = match &self.state {
+            Some(state) => {
+                state.recv((&self.udp).into(), &mut [IoSliceMut::new(buffer)], &mut metas).map(drop)
+            }
+            None => self.udp.recv_from(buffer).map(|(length, from)| {
+                (metas[0].addr, metas[0].len, metas[0].stride) = (from, length, length);
+            }),
+        };
         // Any other error is Windows reporting an earlier send to a closed port, and leaves no bytes.
-        if let Err(error) =
-            self.state.recv((&self.udp).into(), &mut [IoSliceMut::new(buffer)], &mut metas)
+        if let Err(error) = read
             && matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)
         {
             return Err(error);
         }
         let [RecvMeta { addr: mut address, len, stride, dst_ip, .. }] = metas;
         address.set_ip(address.ip().to_canonical());
-        if let Some(called) = dst_ip.filter(|_| self.address.ip().is_unspecified()) {
+        if let Some(called) = dst_ip {
             lock(&self.callers).note(address, called);
         }
         let payloads = buffer[..len].chunks(stride.max(1));
@@ -126,15 +133,15 @@ impl Socket {
             }
             _ => *address,
         };
-        let send_from = |src_ip| {
+        let send_from_called = |state: &UdpSocketState| {
+            let src_ip = Some(lock(&self.callers).called_by(*address)?);
             let transmit =
                 Transmit { destination, ecn: None, contents: bytes, segment_size: None, src_ip };
-            self.state.try_send((&self.udp).into(), &transmit)
+            state.try_send((&self.udp).into(), &transmit).ok()
         };
-        let called = lock(&self.callers).called_by(*address);
-        // The address may have gone since, or have been a broadcast one.
-        if send_from(called).is_err() && called.is_some() {
-            _ = send_from(None);
+        // The address that was called may have gone since, or have been a broadcast one.
+        if self.state.as_ref().and_then(send_from_called).is_none() {
+            _ = self.udp.send_to(bytes, destination);
         }
     }
 }
