@@ -1,6 +1,5 @@
 //! From keys, the mouse and a gamepad to an input.
 
-mod capture;
 #[cfg_attr(not(any(feature = "gamepad", windows, target_os = "macos")), path = "no_gamepad.rs")]
 mod gamepad;
 mod layout;
@@ -35,7 +34,6 @@ pub(super) struct Controls {
     /// The key of each action, on that layout.
     pub(super) keys: Keys,
     positions: Option<Positions>,
-    capture: capture::Capture,
     gamepads: gamepad::Gamepads,
     /// Now, and in the frame before.
     pad: [Pad; 2],
@@ -66,7 +64,11 @@ impl Controls {
     /// Reads the devices. Call it once a frame.
     pub(super) fn poll(&mut self, stored: &Keys) {
         self.pad = [self.gamepads.read(), self.pad[0]];
-        self.capture.set(MOUSE_BUTTONS.into_iter().any(is_mouse_button_down));
+        // Windows would give a release outside the window to another, and the button would stay down
+        // here. macroquad undoes this in each frame, and its own grab makes positions relative.
+        if cfg!(windows) && MOUSE_BUTTONS.into_iter().any(is_mouse_button_down) {
+            macroquad::miniquad::window::set_cursor_grab(true);
+        }
         let mut keys = [
             named(get_keys_down(), is_mouse_button_down),
             named(get_keys_pressed(), is_mouse_button_pressed),
