@@ -28,8 +28,28 @@ pub(in crate::view) struct Positions {
     root: Window,
     /// The window's title for good, and the unique one by which it is found, until it has been.
     titles: Option<(&'static str, String)>,
+    held: Held,
+}
+
+/// The keys that are down. One that is held repeats as a release and a press at the same moment.
+#[derive(Default)]
+struct Held {
     down: BTreeSet<char>,
     released_at: BTreeMap<char, Timestamp>,
+}
+
+impl Held {
+    /// Says whether it is a new press, and not a repeat.
+    fn press(&mut self, position: char, time: Timestamp) -> bool {
+        self.down.insert(position) && self.released_at.get(&position) != Some(&time)
+    }
+
+    fn release(&mut self, position: char, time: Timestamp) {
+        // A program that types may release a key that is up, just before it presses it.
+        if self.down.remove(&position) {
+            self.released_at.insert(position, time);
+        }
+    }
 }
 
 fn positions() -> impl Iterator<Item = (Keycode, char)> {
@@ -50,8 +70,7 @@ impl Positions {
         // The window library does not tell its window's id. No two connections have the same base.
         let unique = format!("{title} {}", setup.resource_id_base);
         let (root, titles) = (setup.roots.get(screen)?.root, Some((title, unique.clone())));
-        let (down, released_at) = Default::default();
-        Some((Self { connection, root, titles, down, released_at }, unique))
+        Some((Self { connection, root, titles, held: Held::default() }, unique))
     }
 
     /// The keys that are down, and those that went down since the last call. It keeps `layout` up
@@ -61,19 +80,14 @@ impl Positions {
         while let Some(event) = self.connection.poll_for_event()? {
             match event {
                 Event::KeyPress(key) => {
-                    let Some(position) = position_of(key.detail) else { continue };
-                    self.down.insert(position);
-                    // A held key repeats as a release and a press at the same moment.
-                    if self.released_at.get(&position) != Some(&key.time) {
-                        pressed.push(position);
-                    }
+                    let position = position_of(key.detail);
+                    pressed.extend(position.filter(|&it| self.held.press(it, key.time)));
                 }
                 Event::KeyRelease(key) => {
                     let Some(position) = position_of(key.detail) else { continue };
-                    self.down.remove(&position);
-                    self.released_at.insert(position, key.time);
+                    self.held.release(position, key.time);
                 }
-                Event::FocusOut(_) => self.down.clear(),
+                Event::FocusOut(_) => self.held.down.clear(),
                 Event::FocusIn(_) | Event::MappingNotify(_) => is_layout_stale = true,
                 _ => {}
             }
@@ -81,7 +95,7 @@ impl Positions {
         if is_layout_stale {
             *layout = self.read_layout()?;
         }
-        Ok([self.down.iter().copied().collect(), pressed])
+        Ok([self.held.down.iter().copied().collect(), pressed])
     }
 
     /// Starts to listen to the window, and says whether this call did.
@@ -140,4 +154,16 @@ impl Positions {
         };
         Ok(Layout(positions().filter_map(typed).collect()))
     }
+}
+
+#[test]
+fn a_repeat_is_no_press_and_a_release_of_a_key_that_is_up_hides_none() {
+    let mut held = Held::default();
+    let mut strike = |time| {
+        held.release('r', time);
+        held.press('r', time)
+    };
+    assert_eq!([strike(100), strike(600)], [true, false]);
+    held.release('r', 610);
+    assert!(held.press('r', 700));
 }
